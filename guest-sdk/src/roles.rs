@@ -1,0 +1,86 @@
+//! One macro per role.
+
+/// Exports a `fn(Message) -> Result<Decision>` as the filter.
+#[macro_export]
+macro_rules! filter {
+    ($on_message:path) => {
+        $crate::export_role! { filter:
+            fn on_message(message: $crate::Message) -> $crate::Result<$crate::Decision, String> {
+                $on_message(message).map_err(|error| error.to_string())
+            }
+        }
+    };
+}
+
+/// Exports a `fn(Reply) -> Result<ReplyDecision>` as the reply filter.
+#[macro_export]
+macro_rules! reply_filter {
+    ($on_reply:path) => {
+        $crate::export_role! { reply_filter:
+            fn on_reply(reply: $crate::Reply) -> $crate::Result<$crate::ReplyDecision, String> {
+                $on_reply(reply).map_err(|error| error.to_string())
+            }
+        }
+    };
+}
+
+/// Exports a `fn(Reply) -> Result<String>` as the replier. The agent reads the string.
+#[macro_export]
+macro_rules! replier {
+    ($send:path) => {
+        $crate::export_role! { replier:
+            fn send(reply: $crate::Reply) -> $crate::Result<String, String> {
+                $send(reply).map_err(|error| error.to_string())
+            }
+        }
+    };
+}
+
+/// Exports a `fn() -> Vec<Tool>` and a `fn(name: &str, arguments: &str) -> Result<String>` as tools.
+#[macro_export]
+macro_rules! tools {
+    ($list:path, $call:path) => {
+        $crate::export_role! { tools:
+            fn list_tools() -> Vec<$crate::Tool> {
+                $list()
+            }
+
+            fn call_tool(name: String, arguments: String) -> $crate::Result<String, String> {
+                $call(&name, &arguments).map_err(|error| error.to_string())
+            }
+        }
+    };
+}
+
+/// Exports a `fn() -> Result<T>` that runs when the guest loads. An error refuses the settings.
+#[macro_export]
+macro_rules! setup {
+    ($check:path) => {
+        $crate::export_role! { setup:
+            fn check() -> $crate::Result<(), String> {
+                $check().map(drop).map_err(|error| error.to_string())
+            }
+        }
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! export_role {
+    ($role:ident: $($functions:tt)*) => {
+        // Natively nothing is exported, but the functions are still type-checked.
+        #[allow(dead_code, unsafe_code)]
+        const _: () = {
+            use $crate::bindings::$role as role;
+
+            struct Exported;
+
+            impl role::exports::sluice::channel::$role::Guest for Exported {
+                $($functions)*
+            }
+
+            #[cfg(target_family = "wasm")]
+            role::export!(Exported with_types_in role);
+        };
+    };
+}
