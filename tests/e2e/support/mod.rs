@@ -1,0 +1,48 @@
+//! The harness: a temporary home, a scripted agent, and callers over HTTP and the command line.
+
+mod agent;
+mod guests;
+mod home;
+mod http;
+mod process;
+mod session;
+mod wait;
+
+pub use agent::{Agent, Event};
+pub use guests::{COMPILE_PATIENCE, guest};
+pub use home::{CI_TOKEN, DEV_TOKEN, Home, UNLIMITED};
+pub use http::Caller;
+pub use process::{Output, Process};
+pub use wait::{PATIENCE, eventually, promptly, within};
+
+pub const DIALECTS: [&str; 2] = ["claude", "fuxi"];
+
+/// Asserts that `text` holds every one of `parts`.
+#[track_caller]
+pub fn assert_mentions(text: impl ToString, parts: &[&str]) {
+    let text = text.to_string();
+    for part in parts {
+        assert!(text.contains(part), "expected {part:?} in:\n{text}");
+    }
+}
+
+/// Asserts that `text` holds none of `parts`.
+#[track_caller]
+pub fn assert_omits(text: impl ToString, parts: &[&str]) {
+    let text = text.to_string();
+    for part in parts {
+        assert!(!text.contains(part), "did not expect {part:?} in:\n{text}");
+    }
+}
+
+/// The elements of a JSON array.
+#[track_caller]
+pub fn items(array: &serde_json::Value) -> &[serde_json::Value] {
+    array.as_array().unwrap_or_else(|| panic!("expected an array, found {array}"))
+}
+
+/// Text that compresses badly, the same for the same seed.
+pub fn noise(seed: u64, length: usize) -> String {
+    let mut random = fastrand::Rng::with_seed(seed);
+    (0..length).map(|_| random.alphanumeric()).collect()
+}

@@ -1,0 +1,12 @@
+//! Overflows its stack.
+
+use sluice_guest::{Decision, Message, Result};
+
+fn recurse(message: Message) -> Result<Decision> {
+    if std::hint::black_box(true) {
+        return std::hint::black_box(recurse(message));
+    }
+    Ok(Decision::Pass)
+}
+
+sluice_guest::filter!(recurse);
