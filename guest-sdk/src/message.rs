@@ -31,12 +31,6 @@ impl Message {
 impl Reply {
     /// A reply to `dev` on the source `local`, for unit tests.
     pub fn new(text: impl Into<String>) -> Self {
-        Self {
-            source: "local".into(),
-            recipient: "dev".into(),
-            chat: "c1".into(),
-            text: text.into(),
-            meta: Vec::new(),
-        }
+        Self { source: "local".into(), recipient: "dev".into(), chat: "c1".into(), text: text.into(), meta: Vec::new() }
     }
 }

@@ -1,1 +1,46 @@
-fn main(){}
+//! Sluice: a channel host for coding agents. docs/architecture.md is the map.
+
+mod changes;
+mod cli;
+mod clock;
+mod config;
+mod dialect;
+mod event;
+mod gate;
+mod home;
+mod hub;
+mod ingress;
+mod instructions;
+mod ledger;
+mod link;
+mod message;
+mod pipeline;
+mod process;
+mod relay;
+mod router;
+mod sandbox;
+mod store;
+mod text;
+mod tools;
+mod wire;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() {
+    let code = cli::run().unwrap_or_else(|error| {
+        text::warn(&format!("{error:#}"));
+        1
+    });
+    // At once: a thread may be blocked on stdin or stdout for good.
+    std::process::exit(code)
+}
+
+/// Property tests try the same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -21,9 +21,7 @@ fn escape_across(text: &[u8], cut: usize) -> Option<Range<usize>> {
     let start = (cut.saturating_sub(LONGEST_ESCAPE - 1)..cut).rfind(|&at| text[at] == b'\\')?;
     let end = match &text[start + 1..] {
         [b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => start + 2,
-        [b'u', rest @ ..] if rest.get(..4)?.iter().all(u8::is_ascii_hexdigit) => {
-            start + LONGEST_ESCAPE
-        }
+        [b'u', rest @ ..] if rest.get(..4)?.iter().all(u8::is_ascii_hexdigit) => start + LONGEST_ESCAPE,
         _ => return None,
     };
     let backslashes_before = text[..start].iter().rev().take_while(|&&byte| byte == b'\\');

@@ -28,9 +28,7 @@ fn formats() -> Vec<(String, String)> {
             format!(r"[A-Z0-9]+(?:{SLASH}\w+){{2,}}"),
         ),
         (
-            format!(
-                r"discord(?:app)?\.com{SLASH}api{SLASH}(?:v\d+{SLASH})?webhooks{SLASH}\d+{SLASH}"
-            ),
+            format!(r"discord(?:app)?\.com{SLASH}api{SLASH}(?:v\d+{SLASH})?webhooks{SLASH}\d+{SLASH}"),
             r"[\w-]{32,}".into(),
         ),
         (format!(r#":{SLASH}{{2}}[^\s/:"\\?#<>\[,]*:"#), url_password()),
@@ -51,10 +49,8 @@ pub struct Labelled {
 
 impl Labelled {
     pub fn new() -> Result<Self> {
-        let (wholes, labels): (Vec<String>, Vec<String>) = formats()
-            .into_iter()
-            .map(|(label, secret)| (format!("{label}{secret}"), label))
-            .unzip();
+        let (wholes, labels): (Vec<String>, Vec<String>) =
+            formats().into_iter().map(|(label, secret)| (format!("{label}{secret}"), label)).unzip();
         Ok(Self {
             labelled_secret: pattern::built_in(&wholes.join("|"))?,
             label: pattern::built_in(&format!("^(?:{})", labels.join("|")))?,
@@ -75,6 +71,5 @@ impl Labelled {
 
 /// With no header's name before `Bearer`, it takes a digit to tell a token from long words.
 fn is_prose(label: &str, secret: &str) -> bool {
-    label.trim_end().eq_ignore_ascii_case("bearer")
-        && !secret.bytes().any(|byte| byte.is_ascii_digit())
+    label.trim_end().eq_ignore_ascii_case("bearer") && !secret.bytes().any(|byte| byte.is_ascii_digit())
 }

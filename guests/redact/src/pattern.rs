@@ -15,8 +15,7 @@ pub fn built_in(pattern: &str) -> Result<Regex> {
 /// One of the user's patterns, in the regex crate's syntax.
 pub fn custom(pattern: &str) -> Result<Regex> {
     let refuse = |problem: String| format!("config: the pattern `{pattern}` {problem}");
-    let parsed =
-        syntax::parse(pattern).map_err(|error| refuse(format!("does not compile: {error}")))?;
+    let parsed = syntax::parse(pattern).map_err(|error| refuse(format!("does not compile: {error}")))?;
     if parsed.properties().minimum_len() == Some(0) {
         let problem = "matches the empty string; make it need a character, as with + instead of *";
         return Err(refuse(problem.into()).into());

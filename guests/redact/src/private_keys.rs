@@ -31,9 +31,7 @@ impl PrivateKeys {
         let line = format!("{BASE64}{{16,}}");
         let next_line = format!("{LINE_BREAK}{MARGIN}");
         let complete = format!(r#"(?:-{{0,4}}(?:[^-"\\]|\\[^-]))*{END}"#);
-        let cut_off = format!(
-            "(?:{next_line}{HEADER})*(?:(?: |{next_line})*{line})+(?:{next_line}{BASE64}+)?"
-        );
+        let cut_off = format!("(?:{next_line}{HEADER})*(?:(?: |{next_line})*{line})+(?:{next_line}{BASE64}+)?");
         Ok(Self {
             unquoted: pattern::built_in(&format!("{BEGIN}(?:{complete}|{cut_off})"))?,
             scattered: pattern::built_in(&format!("{BEGIN}(?:-{{0,4}}[^-])*{END}"))?,

@@ -81,13 +81,11 @@ fn a_credential_never_survives_and_redaction_is_idempotent() -> Result<()> {
     for _ in 0..10 {
         for Sample { text, redacted } in samples::all(&mut rng) {
             let mut pick = |options: &[&'static str]| options[rng.usize(..options.len())];
-            let before =
-                pick(&[" ", "\n", "\t", "\0", "=", "\"", "é", "%20", "\x1b[1m", "_", r"\ "]);
+            let before = pick(&[" ", "\n", "\t", "\0", "=", "\"", "é", "%20", "\x1b[1m", "_", r"\ "]);
             let after = pick(&[", ", "\"", "\n\n(", ") ", "…", "\x1b[0m"]);
             let (head, tail) = (pick(ORDINARY), pick(ORDINARY));
             for encode in encodings {
-                let embed =
-                    |middle: &str| encode(&[head, " ", before, middle, after, tail].concat());
+                let embed = |middle: &str| encode(&[head, " ", before, middle, after, tail].concat());
                 assert_eq!(redact(&embed(&text)), embed(&redacted), "in {}", embed(&text));
                 assert_eq!(redactor()?.redact(&embed(&redacted)), None);
             }

@@ -1,0 +1,68 @@
+//! Builds every guest under guests/ and lists them for `include!`.
+#![expect(clippy::print_stdout, reason = "Cargo reads a build script's instructions from stdout")]
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use sha2::{Digest, Sha256};
+
+const TARGET: &str = "wasm32-wasip2";
+
+fn main() -> Result<(), Box<dyn Error>> {
+    for input in ["../guests", "../guest-sdk", "../wit", "../Cargo.lock"] {
+        println!("cargo::rerun-if-changed={input}");
+    }
+    if !target_is_installed()? {
+        println!("cargo::error=the bundled guests need a target: run `rustup target add {TARGET}`");
+        return Ok(());
+    }
+
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    // The outer build locks only its own profile's folder, so all profiles share these guests.
+    let target_dir = out.ancestors().nth(4).ok_or("OUT_DIR is not in a target directory")?;
+    let names = guest_names()?;
+    build(&names, target_dir)?;
+
+    let mut list = String::from("&[");
+    for name in names {
+        let wasm = fs::read(target_dir.join(format!("{TARGET}/guest/{name}.wasm")))?;
+        let digest = hex::encode(Sha256::digest(&wasm));
+        let copy = out.join(format!("{name}.wasm"));
+        fs::write(&copy, wasm)?;
+        write!(list, "Bundled {{ name: {name:?}, digest: {digest:?}, wasm: include_bytes!({copy:?}) }},")?;
+    }
+    Ok(fs::write(out.join("bundled.rs"), list + "]")?)
+}
+
+fn target_is_installed() -> Result<bool, Box<dyn Error>> {
+    let printed = Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
+    Ok(Path::new(str::from_utf8(&printed.stdout)?.trim()).exists())
+}
+
+fn guest_names() -> Result<Vec<String>, Box<dyn Error>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir("../guests")? {
+        let entry = entry?;
+        if entry.path().join("Cargo.toml").exists() {
+            names.push(entry.file_name().to_string_lossy().into_owned());
+        }
+    }
+    names.sort();
+    Ok(names)
+}
+
+fn build(names: &[String], target_dir: &Path) -> Result<(), Box<dyn Error>> {
+    let status = Command::new(env::var("CARGO")?)
+        .args(["build", "--profile", "guest", "--target", TARGET, "--target-dir"])
+        .arg(target_dir)
+        .args(names.iter().flat_map(|name| ["--package", name]))
+        // The host's flags and clippy's wrapper are not meant for the guests.
+        .env_remove("CARGO_ENCODED_RUSTFLAGS")
+        .env_remove("RUSTFLAGS")
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .status()?;
+    if status.success() { Ok(()) } else { Err("the bundled guests did not build".into()) }
+}

@@ -1,0 +1,56 @@
+//! A command's connection to the hub. If none is running, the command runs one while it lasts.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use crate::home::Home;
+use crate::hub::{Hub, election};
+use crate::wire::status::Status;
+use crate::wire::{Answer, LinkEnd, Question, ToHub, ToLink};
+
+pub struct Client {
+    pub end: LinkEnd,
+    hub: Option<Arc<Hub>>,
+}
+
+impl Client {
+    pub async fn connect(home: &Home) -> Result<Self> {
+        ensure!(home.root().exists(), "{} does not exist: run `sluice init`", home.root().display());
+        let joined = election::join(home).await?;
+        Ok(Self { end: joined.end, hub: joined.hub })
+    }
+
+    pub async fn ask(&mut self, question: Question) -> Result<Answer> {
+        let _ = self.end.tx.send(ToHub::Ask(0, question));
+        loop {
+            if let ToLink::Answer(_, answer) =
+                self.end.rx.recv().await.context("the hub ended before it answered: try again")?
+            {
+                return answer.map_err(|problem| anyhow!(problem));
+            }
+        }
+    }
+
+    /// A hub that has only just started has nothing to say until it has settled.
+    pub async fn status(&mut self, settled: bool) -> Result<Status> {
+        let Answer::Status(mut status) = self.ask(Question::Status { settled: settled || self.hub.is_some() }).await?
+        else {
+            bail!("the hub answered another question");
+        };
+        status.hub = status.hub.filter(|_| self.hub.is_none());
+        Ok(*status)
+    }
+
+    /// Whether the hub has its port. If not, whatever has it must not be sent a token.
+    pub fn is_listening(&self, status: &Status) -> bool {
+        let own = self.hub.as_ref().map(|hub| *hub.listening.borrow());
+        own.or(status.hub.as_ref().map(|hub| hub.listening)).unwrap_or_default()
+    }
+
+    pub async fn close(self) {
+        if let Some(hub) = self.hub {
+            hub.shut_down().await;
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! sluice.toml and secrets.env.
+
+mod check;
+mod guest;
+mod secrets;
+mod source;
+
+use std::collections::BTreeMap;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub use self::guest::GuestConfig;
+pub use self::secrets::{Origin, Secret, Secrets};
+pub use self::source::{Auth, SourceConfig};
+use crate::home::{self, Home};
+
+pub const DEFAULT_LISTEN: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 8788);
+
+/// The settings of Sluice.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// The address and port for HTTP.
+    pub listen: SocketAddr,
+    /// Added to Sluice's own instructions, in new sessions.
+    pub instructions: String,
+    /// Guests that run on every source, after its own.
+    pub filters: Vec<String>,
+    pub delivery: Delivery,
+    pub retention: Retention,
+    pub sources: BTreeMap<String, SourceConfig>,
+    pub guests: BTreeMap<String, GuestConfig>,
+    #[serde(skip)]
+    text: String,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            listen: DEFAULT_LISTEN,
+            instructions: String::new(),
+            filters: Vec::new(),
+            delivery: Delivery::default(),
+            retention: Retention::default(),
+            sources: BTreeMap::new(),
+            guests: BTreeMap::new(),
+            text: String::new(),
+        }
+    }
+}
+
+/// How much reaches each session. 0 lifts a limit.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq)]
+#[serde(default, deny_unknown_fields)]
+pub struct Delivery {
+    pub events_per_minute: u64,
+    pub bytes_per_hour: u64,
+    /// If false, written to the agent counts as delivered.
+    pub confirm: bool,
+}
+
+impl Default for Delivery {
+    fn default() -> Self {
+        Self { events_per_minute: 20, bytes_per_hour: 512 * 1024, confirm: true }
+    }
+}
+
+/// How long finished messages are kept. 0 lifts a limit.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq)]
+#[serde(default, deny_unknown_fields)]
+pub struct Retention {
+    pub days: u32,
+    pub megabytes: u32,
+}
+
+impl Default for Retention {
+    fn default() -> Self {
+        Self { days: 30, megabytes: 1024 }
+    }
+}
+
+/// The settings in force.
+pub struct Loaded {
+    /// `None` if no version of the file has ever loaded.
+    pub config: Option<Config>,
+    /// What is wrong with the file as it stands.
+    pub problem: Option<String>,
+}
+
+impl Config {
+    pub fn parse(text: &str) -> Result<Self> {
+        // The parser's own rendering quotes the line, which may hold a secret pasted by mistake.
+        let config: Self = toml::from_str(text).map_err(|error| {
+            let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
+            let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
+            anyhow!("line {line}: {}", error.message())
+        })?;
+        config.check()?;
+        Ok(Self { text: text.into(), ..config })
+    }
+
+    /// The file as it stands.
+    pub fn read(home: &Home) -> Result<Self> {
+        let path = home.config();
+        let text =
+            home::read_text(&path)?.with_context(|| format!("{} does not exist: run `sluice init`", path.display()))?;
+        Self::parse(&text).with_context(|| path.display().to_string())
+    }
+
+    /// The file as it stands, or else as it last loaded.
+    pub fn load(home: &Home) -> Loaded {
+        match Self::read(home) {
+            Ok(config) => Loaded { config: Some(config), problem: None },
+            Err(error) => Loaded {
+                config: last_good_text(home).and_then(|text| Self::parse(&text).ok()),
+                problem: Some(format!("{error:#}")),
+            },
+        }
+    }
+
+    /// Keeps these settings for the next hub, in case the file is broken by then.
+    pub fn remember(&self, home: &Home) -> Result<()> {
+        if last_good_text(home).as_ref() == Some(&self.text) {
+            return Ok(());
+        }
+        home::replace_file(&last_good_path(home), self.text.as_bytes())
+    }
+
+    pub fn secret_names(&self) -> impl Iterator<Item = &String> {
+        self.sources.values().flat_map(SourceConfig::secret_names)
+    }
+
+    /// Every guest that this file names.
+    pub fn named_guests(&self) -> impl Iterator<Item = &String> {
+        let by_sources = self.sources.values().flat_map(SourceConfig::guests);
+        self.guests.keys().chain(&self.filters).chain(by_sources)
+    }
+}
+
+fn last_good_path(home: &Home) -> PathBuf {
+    home.last_good().join("sluice.toml")
+}
+
+fn last_good_text(home: &Home) -> Option<String> {
+    home::read_text(&last_good_path(home)).ok().flatten()
+}

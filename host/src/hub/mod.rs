@@ -1,0 +1,104 @@
+//! Sources, guests, store and router, running once per home.
+
+mod agent_tools;
+mod connection;
+pub mod election;
+mod folder;
+mod last_good;
+mod metrics;
+mod reload;
+mod rerun;
+mod setup;
+mod status;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use tokio::sync::{Mutex, Notify, watch};
+
+pub use self::metrics::Metrics;
+pub use self::setup::{Setup, Source, Stage};
+use crate::home::Home;
+use crate::ledger::{Books, Ledger};
+use crate::store::Store;
+use crate::{ingress, text};
+
+/// Sessions are stopped for good about 400 ms after they are first asked.
+const SHUTDOWN: Duration = Duration::from_millis(150);
+
+pub struct Hub {
+    pub home: Home,
+    pub ledger: Ledger,
+    pub metrics: Metrics,
+    /// Replaced whole whenever a file changes or a guest finishes loading.
+    pub setup: watch::Sender<Arc<Setup>>,
+    /// What keeps messages from arriving at all. Every agent is told.
+    alarms: watch::Sender<BTreeMap<Alarm, String>>,
+    pub listening: watch::Sender<bool>,
+    /// Sources whose held messages are running again, ahead of new ones.
+    releasing: watch::Sender<BTreeSet<String>>,
+    /// Held while anything runs again, so that nothing does so twice.
+    rerunning: Mutex<()>,
+    /// Asks for another try at guests that failed to load.
+    reload_failed: Notify,
+    last_report: parking_lot::Mutex<String>,
+}
+
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Alarm {
+    NoConfig,
+    Port,
+}
+
+impl Hub {
+    /// The caller holds the home's lock.
+    fn start(home: &Home) -> Result<Arc<Self>> {
+        let hub = Arc::new(Self {
+            home: home.clone(),
+            ledger: Ledger::start(Store::open(&home.database())?)?,
+            metrics: Metrics::default(),
+            setup: watch::Sender::default(),
+            alarms: watch::Sender::default(),
+            listening: watch::Sender::default(),
+            releasing: watch::Sender::default(),
+            rerunning: Mutex::default(),
+            reload_failed: Notify::new(),
+            last_report: parking_lot::Mutex::default(),
+        });
+        reload::start(&hub)?;
+        tokio::spawn(ingress::listen(hub.clone()));
+        Ok(hub)
+    }
+
+    pub fn current(&self) -> Arc<Setup> {
+        self.setup.borrow().clone()
+    }
+
+    /// Tells the operator, now and in `sluice log`, unless it was the last thing told.
+    pub fn report(&self, problem: &str) {
+        if std::mem::replace(&mut *self.last_report.lock(), problem.into()) == problem {
+            return;
+        }
+        text::warn(problem);
+        let problem = problem.to_owned();
+        drop(self.ledger.write(move |books| books.store.put_notice(&problem, books.now)));
+    }
+
+    /// Raises an alarm, or clears it. Returns whether that is news.
+    pub fn set_alarm(&self, alarm: Alarm, text: Option<String>) -> bool {
+        self.alarms.send_if_modified(|alarms| {
+            let old = match text.clone() {
+                Some(text) => alarms.insert(alarm, text),
+                None => alarms.remove(&alarm),
+            };
+            old != text
+        })
+    }
+
+    /// Stores what was waiting to share a later write.
+    pub async fn shut_down(&self) {
+        let _ = tokio::time::timeout(SHUTDOWN, self.ledger.write(Books::save_sessions)).await;
+    }
+}

@@ -1,0 +1,68 @@
+//! Reading a request's body, within limits of size, time and memory.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::{Body, HttpBody};
+use http::{HeaderMap, StatusCode, header};
+use http_body_util::BodyExt;
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+use super::Refusal;
+
+const BODY_BYTES: usize = 25 << 20;
+const BODY_TIME: Duration = Duration::from_secs(30);
+/// Bytes of bodies that one source may have in progress.
+const INTAKE_BYTES: usize = 128 << 20;
+/// What a request counts for before its body does, which limits how many there can be.
+const REQUEST_BYTES: u32 = 64 << 10;
+
+pub fn new_intake() -> Arc<Semaphore> {
+    Arc::new(Semaphore::new(INTAKE_BYTES))
+}
+
+/// The body, and its share of the source's intake.
+pub async fn read(mut body: Body, intake: &Semaphore) -> Result<(Vec<u8>, SemaphorePermit<'_>), Refusal> {
+    let too_large = || {
+        Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, "the body is over the limit of 25 MiB: send a summary or a link")
+    };
+    let take = |bytes| {
+        intake.try_acquire_many(bytes).map_err(|_| Refusal::unavailable("this source is overloaded: try again"))
+    };
+    if body.size_hint().lower() > BODY_BYTES as u64 {
+        return Err(too_large());
+    }
+    let (mut bytes, mut share) = (Vec::new(), take(REQUEST_BYTES)?);
+    let all = async {
+        while let Some(frame) = body.frame().await {
+            let frame = frame.map_err(|_| Refusal::bad_request("the body broke off"))?;
+            let Some(data) = frame.data_ref() else { continue };
+            if bytes.len() + data.len() > BODY_BYTES {
+                return Err(too_large());
+            }
+            share.merge(take(data.len() as u32)?);
+            bytes.extend_from_slice(data);
+        }
+        Ok(())
+    };
+    let too_slow = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the body took over 30 s to arrive");
+    tokio::time::timeout(BODY_TIME, all).await.map_err(too_slow)??;
+    Ok((bytes, share))
+}
+
+pub fn as_text<'a>(bytes: &'a [u8], headers: &HeaderMap) -> Result<&'a str, Refusal> {
+    let not_text = |why: String| Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, why);
+    if headers.get(header::CONTENT_ENCODING).is_some_and(|encoding| encoding != "identity") {
+        return Err(not_text("the body has a Content-Encoding: send it uncompressed, as UTF-8 text".into()));
+    }
+    let bad_byte = |at| not_text(format!("the body is not UTF-8 text (see byte {at}): convert it, or send a link"));
+    let text = str::from_utf8(bytes).map_err(|error| bad_byte(error.valid_up_to()))?;
+    if let Some(at) = text.find('\0') {
+        return Err(bad_byte(at));
+    }
+    let text = text.trim_start_matches('\u{feff}');
+    if text.trim_start().is_empty() {
+        return Err(Refusal::bad_request("the body is empty: send the message as the request's body"));
+    }
+    Ok(text)
+}

@@ -1,0 +1,153 @@
+//! `POST` and `PUT`: a message, or a verdict.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::Request;
+use axum::response::{IntoResponse, Response};
+use http::request::Parts;
+use http::{HeaderName, StatusCode};
+
+use super::{Refusal, auth, body};
+use crate::hub::{Hub, Source};
+use crate::ledger::{Admission, News, Receipt};
+use crate::message::{ChatId, ChatName, Envelope, EventId, Outcome, name_of};
+use crate::relay::{Answer, Ruling};
+use crate::{event, gate, pipeline};
+
+const LONGEST_WAIT_SECONDS: f64 = 3600.0;
+
+#[derive(Default)]
+struct Options {
+    topic: Option<String>,
+    chat: Option<String>,
+    key: Option<String>,
+    wait: Option<Duration>,
+}
+
+pub async fn receive(hub: &Arc<Hub>, request: Request) -> Result<Response, Refusal> {
+    let (head, body) = request.into_parts();
+    let mut setup = hub.current();
+    let source = setup.source_at(head.uri.path()).ok_or_else(Refusal::no_source)?;
+    let sender = auth::authenticate(source, &head.headers)?.to_owned();
+    let options = Options::parse(head.uri.query().unwrap_or_default())?;
+    if options.wait.is_some() && !source.config.replies {
+        return Err(Refusal::bad_request("this source is one-way, so no reply will come: leave out ?wait="));
+    }
+    let (name, intake) = (source.name.clone(), source.intake.clone());
+    let (bytes, share) = body::read(body, &intake).await?;
+    let text = body::as_text(&bytes, &head.headers)?;
+
+    if let Some(response) = verdict(hub, source, &sender, text).await? {
+        return Ok(response);
+    }
+    if !source.gate.admits(&sender) {
+        return Err(Refusal::forbidden(gate::denial(&name, &sender)));
+    }
+    let delivery = auth::text_header(&head.headers, "idempotency-key")?.map(|key| private_to(&sender, key));
+    let wait = options.wait;
+    let envelope = options.into_envelope(sender.clone(), &head);
+
+    setup = hub.settled(&name).await;
+    let source = setup.sources.get(&name).ok_or_else(Refusal::no_source)?;
+    let record = pipeline::inbound(&setup, source, envelope, text).await;
+    let admission = Admission { source: name.clone(), delivery, rerun_of: None, record };
+    let receipt = hub.ledger.write(move |books| books.admit(admission)).await?;
+    hub.metrics.message(&name, receipt.outcome);
+    if receipt.outcome == Outcome::Held && !Arc::ptr_eq(&setup, &hub.current()) {
+        // Its guest may have become ready too early for that release to see it.
+        hub.prepare_release(&hub.current()).await;
+        hub.release_soon();
+    }
+    drop((bytes, share, setup));
+
+    let answer = match (wait, receipt) {
+        (None, _) | (_, Receipt { outcome: Outcome::Dropped, .. }) => Some("ok".into()),
+        (Some(wait), Receipt { id, chat: Some(chat), .. }) => {
+            let news = News::Reply { source: name, recipient: sender };
+            tokio::time::timeout(wait, reply_to(hub, id, chat, news)).await.ok().transpose()?
+        }
+        (Some(_), _) => None,
+    };
+    let headers = [
+        (HeaderName::from_static("sluice-event"), receipt.id.to_string()),
+        (HeaderName::from_static("sluice-outcome"), name_of(receipt.outcome)),
+    ];
+    Ok(match answer {
+        Some(text) => (headers, text).into_response(),
+        None => (StatusCode::ACCEPTED, headers, "stored, with no reply yet: replies also arrive on <path>/events")
+            .into_response(),
+    })
+}
+
+/// `None` if the text is ordinary chat.
+async fn verdict(hub: &Hub, source: &Source, sender: &str, text: &str) -> Result<Option<Response>, Refusal> {
+    let Some(answer) = Answer::parse(text) else { return Ok(None) };
+    let (by, is_approver) = (format!("{sender} on {}", source.name), source.gate.approves(sender));
+    match hub.ledger.write(move |books| books.answer_prompt(&answer, &by, is_approver)).await? {
+        None => Ok(None),
+        Some(Ruling::Recorded) => Ok(Some("verdict recorded".into_response())),
+        Some(Ruling::Closed) => Err(Refusal::new(StatusCode::CONFLICT, "that prompt is closed")),
+        Some(Ruling::NotAnApprover) => {
+            Err(Refusal::forbidden(gate::not_an_approver(&source.name, &source.config, sender)))
+        }
+    }
+}
+
+async fn reply_to(hub: &Hub, event: EventId, chat: ChatId, awaited: News) -> Result<String, Refusal> {
+    let mut news = hub.ledger.news();
+    loop {
+        let found = hub.ledger.write(move |books| {
+            let reply = books.store.answer_to(event, chat)?;
+            reply.map(|reply| books.store.mark_seen(reply.id).map(|()| reply.text)).transpose()
+        });
+        if let Some(text) = found.await? {
+            return Ok(text);
+        }
+        while news.recv().await.is_ok_and(|news| news != awaited) {}
+    }
+}
+
+/// No label can hold a line break, so two senders' names never meet.
+fn private_to(sender: &str, name: &str) -> String {
+    format!("{sender}\n{name}")
+}
+
+impl Options {
+    /// Other parameters are the sender's own business.
+    fn parse(query: &str) -> Result<Self, Refusal> {
+        let mut options = Self::default();
+        for (name, value) in form_urlencoded::parse(query.as_bytes()) {
+            let label = match &*name {
+                "topic" => &mut options.topic,
+                "chat" => &mut options.chat,
+                "key" => &mut options.key,
+                "wait" => {
+                    let seconds = value.parse().ok().filter(|seconds| (0.0..=LONGEST_WAIT_SECONDS).contains(seconds));
+                    let bad =
+                        || Refusal::bad_request(format!("?wait= must be seconds, from 0 to {LONGEST_WAIT_SECONDS}"));
+                    options.wait = Some(Duration::from_secs_f64(seconds.ok_or_else(bad)?));
+                    continue;
+                }
+                _ => continue,
+            };
+            pipeline::check_label(&format!("?{name}="), &value).map_err(Refusal::bad_request)?;
+            *label = Some(value.into());
+        }
+        Ok(options)
+    }
+
+    fn into_envelope(self, sender: String, head: &Parts) -> Envelope {
+        Envelope {
+            topic: self.topic,
+            chat: self.chat.map(|name| ChatName { owner: sender.clone(), name }),
+            key: self.key.map(|key| private_to(&sender, &key)),
+            host_meta: [
+                ("path".into(), event::meta_value(head.uri.path())),
+                ("method".into(), head.method.to_string()),
+            ]
+            .into(),
+            sender,
+        }
+    }
+}

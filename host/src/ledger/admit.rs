@@ -1,0 +1,114 @@
+//! Taking messages into the store and the queue.
+
+use super::Books;
+use super::batch::Undo;
+use crate::message::{ChatId, EventId, Outcome, State};
+use crate::router::{Route, Router};
+use crate::store::{NewEvent, Queued, Record, Result, Verdict};
+
+/// What one arrival came to. It is stored whole or not at all.
+pub struct Admission {
+    pub source: String,
+    /// A second arrival with the same id is a duplicate.
+    pub delivery: Option<String>,
+    /// The stored event that has run again.
+    pub rerun_of: Option<EventId>,
+    pub record: Record,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Receipt {
+    pub id: EventId,
+    pub chat: Option<ChatId>,
+    pub outcome: Outcome,
+}
+
+impl Books {
+    pub fn admit(&mut self, admission: Admission) -> Result<Receipt> {
+        let Admission { source, delivery, rerun_of, record } = admission;
+        if let Some(delivery) = &delivery
+            && let Some((id, chat)) = self.store.find_delivery(&source, delivery)?
+        {
+            return Ok(Receipt { id, chat, outcome: Outcome::Duplicate });
+        }
+        if let Some(id) = rerun_of {
+            self.store.note(id, "ran again", None, self.now)?;
+        }
+        self.put(&source, delivery.as_deref(), rerun_of, record)
+    }
+
+    fn put(
+        &mut self,
+        source: &str,
+        delivery: Option<&str>,
+        rerun_of: Option<EventId>,
+        record: Record,
+    ) -> Result<Receipt> {
+        let id = rerun_of.unwrap_or_else(|| {
+            self.newest_event += 1;
+            self.newest_event
+        });
+        let envelope = &record.envelope;
+        let (outcome, (chat, chat_session)) = match (&record.verdict, &envelope.chat) {
+            (Verdict::Dropped(_), _) => (Outcome::Dropped, (None, None)),
+            (Verdict::Held(_), _) => (Outcome::Held, (None, None)),
+            (Verdict::Passed { .. }, None) => (Outcome::Accepted, (Some(id), None)),
+            (Verdict::Passed { .. }, Some(named)) => {
+                let (chat, session) = self.store.join_chat(source, &envelope.sender, named, id, self.now)?;
+                (Outcome::Accepted, (Some(chat), session))
+            }
+        };
+        self.store.put_event(&NewEvent { id, at: self.now, source, delivery, chat, record: &record })?;
+        self.sweep.grew(record.size(), self.now);
+
+        if let Verdict::Passed { topic, class, bytes, .. } = record.verdict {
+            let envelope = record.envelope;
+            let route = Route { source: source.into(), topic, chat: envelope.chat.and(chat), class };
+            self.enqueue(Queued { id, route, bytes, repeat: false, chat_session });
+            if let Some(key) = &envelope.key {
+                // A message that was held may be stale by the time it passes.
+                let later = rerun_of.map(|id| self.store.passed_later_with_key(source, key, id)).transpose()?;
+                let newest = later.flatten().unwrap_or(id);
+                self.replace(source, key, newest, &format!("by event {newest}"))?;
+            }
+        }
+        Ok(Receipt { id, chat, outcome })
+    }
+
+    /// Withdraws what still waits under `key` and is older than `newest`.
+    fn replace(&mut self, source: &str, key: &str, newest: EventId, reason: &str) -> Result<()> {
+        for (id, state) in self.store.open_with_key(source, key)? {
+            if id < newest && state != State::Held && (state == State::Expired || self.withdraw(id)) {
+                self.store.mark_replaced(id, reason, self.now)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Sends an event that has passed once more. False if it is on its way to a session now.
+    pub fn resend(&mut self, id: EventId) -> Result<bool> {
+        if self.router.claimant(id).is_some() {
+            return Ok(false);
+        }
+        self.withdraw(id);
+        self.store.note(id, "queued again by `sluice retry`", None, self.now)?;
+        Ok(self.store.requeue(id, self.now)?.map(|queued| self.enqueue(queued)).is_some())
+    }
+
+    fn enqueue(&mut self, queued: Queued) {
+        self.batch.undo.push(Undo::Forget(queued.id));
+        queue(&mut self.router, queued);
+    }
+
+    pub(super) fn withdraw(&mut self, id: EventId) -> bool {
+        self.router.withdraw(id).map(|ticket| self.batch.undo.push(Undo::Restore(id, ticket))).is_some()
+    }
+}
+
+pub(super) fn queue(router: &mut Router, queued: Queued) {
+    if let Some((chat, session)) = queued.route.chat.zip(queued.chat_session) {
+        router.resume_chat(chat, session);
+    }
+    let ticket = router.ticket(queued.route, queued.bytes, queued.repeat);
+    router.enqueue(queued.id, ticket);
+}

@@ -1,0 +1,132 @@
+//! A message, from its arrival to what the pipeline made of it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub type EventId = u64;
+/// A conversation has the id of its first event.
+pub type ChatId = u64;
+pub type Meta = BTreeMap<String, String>;
+
+/// Everything about an authenticated arrival but its text. It is stored, so that the message can
+/// run again from the start.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Envelope {
+    pub sender: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topic: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chat: Option<ChatName>,
+    /// A newer message with the same key replaces this one while it waits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    /// The meta that only the host can set.
+    pub host_meta: Meta,
+}
+
+/// A conversation, as its source knows it.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct ChatName {
+    /// Whose name it is: two senders may use one name for different conversations.
+    pub owner: String,
+    pub name: String,
+}
+
+/// How a message counts against a session's budget.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Class {
+    Ordinary,
+    Urgent,
+    Exempt,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Waiting,
+    Offered,
+    Delivered,
+    Held,
+    Dropped,
+    Replaced,
+    Expired,
+}
+
+/// What one guest did with a message.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Step {
+    pub guest: String,
+    pub decision: Decided,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub reason: String,
+    pub micros: u64,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub log: String,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decided {
+    Pass,
+    Replace,
+    Drop,
+    Failed,
+}
+
+/// Where the pipeline left a message.
+#[derive(Debug)]
+pub enum Fate {
+    Passed(Passed),
+    Dropped(String),
+    Held(Hold),
+}
+
+#[derive(Debug)]
+pub struct Passed {
+    pub content: String,
+    pub meta: Meta,
+    pub topic: Option<String>,
+    pub class: Class,
+}
+
+#[derive(Debug)]
+pub struct Hold {
+    pub guest: String,
+    /// The version of the guest that failed, if one ran. Any other version releases the message.
+    pub stamp: String,
+    pub reason: String,
+}
+
+/// What the sender is told.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Accepted,
+    Dropped,
+    Held,
+    Duplicate,
+}
+
+/// The name that serde gives to a variant without fields.
+pub fn name_of(variant: impl Serialize) -> String {
+    match serde_json::to_value(variant) {
+        Ok(serde_json::Value::String(name)) => name,
+        _ => unreachable!("only variants without fields are named"),
+    }
+}
+
+pub fn chat_label(chat: ChatId) -> String {
+    format!("c{chat}")
+}
+
+pub fn parse_chat_label(label: &str) -> Option<ChatId> {
+    parse_id(label.strip_prefix('c')?)
+}
+
+/// Within what the store can hold.
+pub fn parse_id(text: &str) -> Option<EventId> {
+    text.trim().parse::<i64>().ok()?.try_into().ok()
+}

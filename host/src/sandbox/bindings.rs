@@ -1,0 +1,22 @@
+//! Types and imports generated from the WIT.
+
+wasmtime::component::bindgen!({
+    path: "../wit",
+    inline: "
+        package sluice:host;
+        world everything {
+            include sluice:channel/imports@0.1.0;
+            export sluice:channel/filter@0.1.0;
+            export sluice:channel/reply-filter@0.1.0;
+            export sluice:channel/tools@0.1.0;
+        }
+    ",
+    world: "sluice:host/everything",
+    imports: { default: trappable },
+    exports: { default: async },
+});
+
+pub use exports::sluice::channel::filter::Decision;
+pub use exports::sluice::channel::reply_filter::ReplyDecision;
+pub use exports::sluice::channel::tools::Tool;
+pub use sluice::channel::types::{Message, Reply};

@@ -1,0 +1,184 @@
+//! A loaded guest, and the one way to call it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+use tokio::sync::Semaphore;
+use wasmtime::component::{ComponentNamedList, Instance, InstancePre, Lift, Lower};
+use wasmtime::{Store, WasmBacktrace};
+
+use super::roles::{Exports, Function, Role};
+use super::state::{self, Grants, State};
+use super::ticker::Ticker;
+use super::{Sandbox, Wasm, limits};
+use crate::config::GuestConfig;
+use crate::text;
+use crate::tools::GuestTool;
+
+pub struct Guest {
+    pub digest: String,
+    /// Changes with the code or its settings.
+    pub stamp: String,
+    /// Empty unless it may add tools.
+    pub tools: Vec<GuestTool>,
+    pub calls: AtomicU64,
+    pub failures: AtomicU64,
+    exports: Exports,
+    template: InstancePre<State>,
+    grants: Arc<Grants>,
+    timeout: Duration,
+    reuse: bool,
+    idle: Mutex<Vec<(Store<State>, Instance)>>,
+    turns: Semaphore,
+    ticker: Ticker,
+}
+
+/// How a call went.
+pub struct Call<T> {
+    pub result: Result<T, String>,
+    pub log: String,
+    pub took: Duration,
+    /// Bytes of memory that the instance had by the end.
+    pub memory: usize,
+}
+
+impl<T> Call<T> {
+    fn map<U>(self, change: impl FnOnce(T) -> Result<U, String>) -> Call<U> {
+        Call { result: self.result.and_then(change), log: self.log, took: self.took, memory: self.memory }
+    }
+}
+
+impl<T> Call<(Result<T, String>,)> {
+    /// An error that the guest returns counts as any other failure.
+    pub(super) fn flatten(self) -> Call<T> {
+        self.map(|(result,)| result.map_err(|error| text::cut(&error, limits::REASON_BYTES).into()))
+    }
+}
+
+impl Sandbox {
+    /// Compiles a guest and tries it once, so that one that cannot work never replaces one that does.
+    pub async fn load(&self, wasm: &Wasm, settings: &GuestConfig) -> Result<Guest> {
+        let component = self.component(wasm).await?;
+        let exports = Exports::of(&component)?;
+        let template = self.linker.instantiate_pre(&component).map_err(anyhow::Error::from);
+        let stamp = Sha256::new_with_prefix(&wasm.digest).chain_update(serde_json::to_vec(settings)?).finalize();
+        let mut guest = Guest {
+            digest: wasm.digest.clone(),
+            stamp: hex::encode(&stamp[..8]),
+            tools: Vec::new(),
+            calls: AtomicU64::new(0),
+            failures: AtomicU64::new(0),
+            exports,
+            template: template.context("it imports something that Sluice does not provide")?,
+            grants: Arc::new(Grants {
+                config_json: serde_json::to_string(&settings.config)?,
+                memory_mb: settings.memory_mb,
+            }),
+            timeout: Duration::from_millis(settings.timeout_ms.into()),
+            reuse: settings.reuse.unwrap_or(wasm.is_bundled),
+            idle: Mutex::default(),
+            turns: Semaphore::new(limits::CONCURRENT_CALLS),
+            ticker: self.ticker.clone(),
+        };
+
+        let mut store = guest.new_store();
+        let instance = guest
+            .in_time(guest.instantiate(&mut store))
+            .await
+            .map_err(|error| anyhow!("it cannot start: {}", explain(&error)))?;
+        guest.exports.check_types(&mut store, &instance)?;
+        if guest.has(Role::Setup) {
+            guest.check().await.result.map_err(|why| anyhow!("it refuses its settings: {why}"))?;
+        }
+        if guest.has(Role::Tools) && settings.tools {
+            let (tools,) = guest.list_tools().await.result.map_err(|why| anyhow!("it cannot list its tools: {why}"))?;
+            guest.tools =
+                GuestTool::vet(tools.into_iter().map(|tool| (tool.name, tool.description, tool.input_schema)))?;
+        }
+        guest.calls.store(0, Relaxed);
+        Ok(guest)
+    }
+}
+
+impl Guest {
+    pub fn has(&self, role: Role) -> bool {
+        self.exports.roles.contains(&role)
+    }
+
+    pub fn roles(&self) -> impl Iterator<Item = Role> {
+        self.exports.roles.iter().copied()
+    }
+
+    pub(super) async fn call<P, R>(&self, function: Function<P, R>, params: P, input_bytes: usize) -> Call<R>
+    where
+        P: ComponentNamedList + Lower + Send + Sync,
+        R: ComponentNamedList + Lift + Send + Sync + 'static,
+    {
+        let _turn = self.turns.acquire().await;
+        let began = Instant::now();
+        let idle = self.idle.lock().pop();
+        let (mut store, reused) =
+            idle.map_or_else(|| (self.new_store(), None), |(store, instance)| (store, Some(instance)));
+        store.set_hostcall_fuel(limits::output_bytes(input_bytes));
+
+        let outcome = self
+            .in_time(async {
+                let instance = match reused {
+                    Some(instance) => instance,
+                    None => self.instantiate(&mut store).await?,
+                };
+                store.set_epoch_deadline(1);
+                let typed = self.exports.typed(&function, &mut store, &instance)?;
+                Ok((typed.call_async(&mut store, params).await?, instance))
+            })
+            .await;
+
+        let (mut log, memory) = (store.data().log.take(), store.data().memory.used);
+        self.calls.fetch_add(1, Relaxed);
+        let result = match outcome {
+            Ok((result, instance)) => {
+                if self.reuse && input_bytes <= limits::REUSABLE_INPUT_BYTES {
+                    self.idle.lock().push((store, instance));
+                }
+                Ok(result)
+            }
+            Err(error) => {
+                self.failures.fetch_add(1, Relaxed);
+                log += &backtrace(&error);
+                Err(explain(&error))
+            }
+        };
+        Call { result, log, took: began.elapsed(), memory }
+    }
+
+    fn new_store(&self) -> Store<State> {
+        state::new_store(self.template.engine(), self.grants.clone())
+    }
+
+    async fn instantiate(&self, store: &mut Store<State>) -> Result<Instance> {
+        store.set_epoch_deadline(1);
+        Ok(self.template.instantiate_async(store).await?)
+    }
+
+    /// By the wall clock, since a guest that waits in a host call is never interrupted.
+    async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let timed = tokio::time::timeout(self.timeout, self.ticker.during(work)).await;
+        timed.map_err(|_| anyhow!("it timed out after {} ms (`timeout_ms`)", self.timeout.as_millis()))?
+    }
+}
+
+fn explain(error: &anyhow::Error) -> String {
+    let cause = error.root_cause().to_string();
+    let cause =
+        if cause.contains("fuel allocated for hostcalls") { "its output is over the size limit".into() } else { cause };
+    text::cut(&cause, limits::REASON_BYTES).into()
+}
+
+fn backtrace(error: &anyhow::Error) -> String {
+    let Some(trace) = error.downcast_ref::<WasmBacktrace>() else { return String::new() };
+    text::cut(&format!("\n{trace}"), limits::LOG_KEPT_BYTES).into()
+}

@@ -1,0 +1,67 @@
+//! What one guest may take from the host. Time and memory are in its settings.
+
+use wasmtime::{ResourceLimiter, Result, bail};
+
+const MIB: usize = 1 << 20;
+
+/// Bytes in a .wasm file. Bounds the work of compiling it.
+pub const FILE_BYTES: usize = 64 * MIB;
+/// Bytes of native stack, against endless recursion.
+pub const STACK_BYTES: usize = MIB;
+/// Calls of one guest at a time, so that a stuck guest cannot take every instance.
+pub const CONCURRENT_CALLS: usize = 8;
+/// Instances of all guests together.
+pub const LIVE_INSTANCES: u32 = 512;
+/// Core instances, memories and tables in one component: each has bookkeeping in the host.
+pub const CORE_INSTANCES: u32 = 64;
+pub const MEMORIES: u32 = 4;
+pub const TABLES: u32 = 8;
+/// Entries in one table, at 8 bytes of host memory each.
+pub const TABLE_ELEMENTS: usize = 100_000;
+/// Handles and WASI resources held at once. Each is host memory that no limiter sees.
+pub const HANDLES: usize = 1024;
+/// Random bytes in one request, which the host must allocate.
+pub const RANDOM_BYTES: u64 = 1 << 20;
+/// Bytes of log kept from one call.
+pub const LOG_KEPT_BYTES: usize = 16 * 1024;
+/// Bytes that one call may print before it is stopped as a flood.
+pub const LOG_WRITTEN_BYTES: usize = 4 * MIB;
+/// Bytes kept of a reason or an error.
+pub const REASON_BYTES: usize = 1024;
+/// An instance is not reused after an input this large, since its memory never shrinks.
+pub const REUSABLE_INPUT_BYTES: usize = MIB;
+
+/// Bytes that a guest may hand to the host at once, so that a short message cannot fill the disk.
+pub fn output_bytes(input: usize) -> usize {
+    (4 * MIB + 2 * input).min(32 * MIB)
+}
+
+/// Counts all of an instance's memories together.
+pub struct Memory {
+    pub used: usize,
+    limit: usize,
+}
+
+impl Memory {
+    pub fn new(limit_mb: u32) -> Self {
+        Self { used: 0, limit: limit_mb as usize * MIB }
+    }
+}
+
+impl ResourceLimiter for Memory {
+    fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> Result<bool> {
+        let wanted = (self.used - current).saturating_add(desired);
+        if wanted > self.limit {
+            bail!("it asked for more than its {} MiB of memory (`memory_mb`)", self.limit / MIB);
+        }
+        self.used = wanted;
+        Ok(true)
+    }
+
+    fn table_growing(&mut self, _: usize, desired: usize, _: Option<usize>) -> Result<bool> {
+        if desired > TABLE_ELEMENTS {
+            bail!("it asked for a table of more than {TABLE_ELEMENTS} entries");
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,145 @@
+//! The roles that a guest can export, and a typed call for each function.
+
+use std::collections::BTreeSet;
+use std::marker::PhantomData;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use wasmtime::Store;
+use wasmtime::component::types::ComponentItem;
+use wasmtime::component::{Component, ComponentExportIndex, ComponentNamedList, Instance, Lift, Lower, TypedFunc};
+
+use super::bindings::{Decision, Message, Reply, ReplyDecision, Tool};
+use super::state::State;
+use super::{Call, Guest};
+use crate::message::name_of;
+
+const PACKAGE: &str = "sluice:channel/";
+const VERSION: &str = "0.1.0";
+/// Versions that start like this are compatible with ours.
+const SERIES: &str = "0.1.";
+
+/// Named as its interface is.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    Filter,
+    ReplyFilter,
+    Replier,
+    Tools,
+    Setup,
+}
+
+/// A function of a role, with its parameters and result.
+pub struct Function<P, R>(Role, &'static str, PhantomData<(P, R)>);
+
+type Fallible<T> = (Result<T, String>,);
+
+const ON_MESSAGE: Function<(&Message,), Fallible<Decision>> = Function(Role::Filter, "on-message", PhantomData);
+const ON_REPLY: Function<(&Reply,), Fallible<ReplyDecision>> = Function(Role::ReplyFilter, "on-reply", PhantomData);
+const SEND: Function<(&Reply,), Fallible<String>> = Function(Role::Replier, "send", PhantomData);
+const LIST_TOOLS: Function<(), (Vec<Tool>,)> = Function(Role::Tools, "list-tools", PhantomData);
+const CALL_TOOL: Function<(&str, &str), Fallible<String>> = Function(Role::Tools, "call-tool", PhantomData);
+const CHECK: Function<(), Fallible<()>> = Function(Role::Setup, "check", PhantomData);
+
+impl Guest {
+    pub async fn on_message(&self, message: &Message) -> Call<Decision> {
+        self.call(ON_MESSAGE, (message,), message.content.len()).await.flatten()
+    }
+
+    pub async fn on_reply(&self, reply: &Reply) -> Call<ReplyDecision> {
+        self.call(ON_REPLY, (reply,), reply.text.len()).await.flatten()
+    }
+
+    pub async fn send(&self, reply: &Reply) -> Call<String> {
+        self.call(SEND, (reply,), reply.text.len()).await.flatten()
+    }
+
+    pub async fn call_tool(&self, name: &str, arguments: &str) -> Call<String> {
+        self.call(CALL_TOOL, (name, arguments), arguments.len()).await.flatten()
+    }
+
+    pub(super) async fn list_tools(&self) -> Call<(Vec<Tool>,)> {
+        self.call(LIST_TOOLS, (), 0).await
+    }
+
+    pub(super) async fn check(&self) -> Call<()> {
+        self.call(CHECK, (), 0).await.flatten()
+    }
+}
+
+/// Where a component keeps the functions of its roles.
+pub struct Exports {
+    pub roles: BTreeSet<Role>,
+    functions: Vec<(Role, String, ComponentExportIndex)>,
+}
+
+impl Exports {
+    pub fn of(component: &Component) -> Result<Self> {
+        let engine = component.engine();
+        let mut exports = Self { roles: BTreeSet::new(), functions: Vec::new() };
+        for (name, export) in component.component_type().exports(engine) {
+            let Some(role) = role_of(name)? else { continue };
+            let ComponentItem::ComponentInstance(interface) = export.ty else {
+                bail!("its export {name} is not an interface, as it is in {PACKAGE}{}@{VERSION}", name_of(role));
+            };
+            let parent = component.get_export_index(None, name);
+            for (function, _) in interface.exports(engine) {
+                let index = component.get_export_index(parent.as_ref(), function);
+                exports.functions.extend(index.map(|index| (role, function.to_owned(), index)));
+            }
+            exports.roles.insert(role);
+        }
+        ensure!(!exports.roles.is_empty(), "it exports no role: export one such as {PACKAGE}filter@{VERSION}");
+        Ok(exports)
+    }
+
+    pub fn typed<P, R>(
+        &self,
+        function: &Function<P, R>,
+        store: &mut Store<State>,
+        instance: &Instance,
+    ) -> Result<TypedFunc<P, R>>
+    where
+        P: ComponentNamedList + Lower,
+        R: ComponentNamedList + Lift,
+    {
+        let &Function(role, name, _) = function;
+        let index = self.functions.iter().find(|(of, found, _)| *of == role && found == name);
+        let typed = index.context("it is missing").and_then(|(.., index)| Ok(instance.get_typed_func(store, index)?));
+        typed.with_context(|| {
+            format!(
+                "its `{name}` has the wrong type for {PACKAGE}{}@{VERSION}: rebuild it with this version's WIT",
+                name_of(role)
+            )
+        })
+    }
+
+    /// A role of the wrong type is an error, never an absent role.
+    pub fn check_types(&self, store: &mut Store<State>, instance: &Instance) -> Result<()> {
+        for role in &self.roles {
+            match role {
+                Role::Filter => _ = self.typed(&ON_MESSAGE, store, instance)?,
+                Role::ReplyFilter => _ = self.typed(&ON_REPLY, store, instance)?,
+                Role::Replier => _ = self.typed(&SEND, store, instance)?,
+                Role::Tools => {
+                    _ = (self.typed(&LIST_TOOLS, store, instance)?, self.typed(&CALL_TOOL, store, instance)?)
+                }
+                Role::Setup => _ = self.typed(&CHECK, store, instance)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `None` for an export that is not ours.
+fn role_of(export: &str) -> Result<Option<Role>> {
+    let Some(ours) = export.strip_prefix(PACKAGE) else { return Ok(None) };
+    let (interface, version) = ours.split_once('@').unwrap_or((ours, ""));
+    ensure!(
+        version.starts_with(SERIES),
+        "it exports {export}, but this Sluice speaks version {VERSION}: rebuild it with this version's WIT"
+    );
+    let role = serde_json::from_value(interface.into());
+    role.map(Some).ok().with_context(|| format!("it exports {export}, which is no role in version {VERSION}"))
+}

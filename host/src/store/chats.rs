@@ -1,0 +1,57 @@
+//! Conversations.
+
+use rusqlite::params;
+
+use super::{Result, Store};
+use crate::clock::Millis;
+use crate::message::{ChatId, ChatName, EventId, parse_chat_label};
+use crate::wire::SessionId;
+
+pub struct Chat {
+    pub source: String,
+    pub opener: String,
+    /// What its source calls it, if anything.
+    pub name: Option<String>,
+    pub session: Option<SessionId>,
+}
+
+impl Store {
+    pub fn chat(&self, id: ChatId) -> Result<Option<Chat>> {
+        self.one(
+            "select source, opener, name, session from chat where id = ?1
+             union all select source, sender, null, session from event where id = ?1 and chat = ?1",
+            [id],
+            |row| {
+                let (source, opener, name, session) = row.try_into()?;
+                Ok(Chat { source, opener, name, session })
+            },
+        )
+    }
+
+    /// Finds the conversation that `event` continues, or opens one. Returns it, and its session.
+    pub fn join_chat(
+        &self,
+        source: &str,
+        sender: &str,
+        named: &ChatName,
+        event: EventId,
+        now: Millis,
+    ) -> Result<(ChatId, Option<SessionId>)> {
+        let (mut id, mut name, mut session) = (event, named.name.clone(), None);
+        // A sender may also name a conversation of their own by its `chat_id`.
+        if let Some(labelled) = parse_chat_label(&named.name)
+            && let Some(chat) = self.chat(labelled)?.filter(|chat| chat.source == source && chat.opener == named.owner)
+        {
+            (id, name, session) = (labelled, chat.name.unwrap_or(name), chat.session);
+        }
+        let mut upsert = self.db.prepare_cached(
+            "insert into chat (id, source, opener, owner, name, session, touched) values (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+             on conflict (source, owner, name) do update set touched = ?7 returning id, session",
+        )?;
+        upsert.query_row(params![id, source, sender, named.owner, name, session, now], |row| row.try_into())
+    }
+
+    pub fn keep_chat_with(&self, chat: ChatId, session: SessionId) -> Result<()> {
+        self.run("update chat set session = ?2 where id = ?1", [chat, session]).map(drop)
+    }
+}

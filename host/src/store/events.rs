@@ -1,0 +1,166 @@
+//! Storing messages, and reading them back.
+
+use rusqlite::params;
+
+use super::columns::{Json, Named, Unpacked, pack};
+use super::{Result, Store, first};
+use crate::clock::Millis;
+use crate::event::{Filtered, PAGE};
+use crate::message::{ChatId, Class, Envelope, EventId, Fate, Hold, Meta, State, Step};
+use crate::wire::SessionId;
+
+/// A message and its fate, compressed before it reaches the store's one thread.
+pub struct Record {
+    pub envelope: Envelope,
+    pub verdict: Verdict,
+    steps: Vec<Step>,
+    original: Vec<u8>,
+}
+
+pub enum Verdict {
+    Passed { content: Option<Vec<u8>>, meta: Meta, topic: Option<String>, class: Class, bytes: u32 },
+    Dropped(String),
+    Held(Hold),
+}
+
+impl Record {
+    pub fn new(envelope: Envelope, original: &str, fate: Fate, steps: Vec<Step>) -> Self {
+        let verdict = match fate {
+            Fate::Passed(passed) => {
+                let meta_bytes: usize = passed.meta.iter().map(|(key, value)| key.len() + value.len()).sum();
+                Verdict::Passed {
+                    bytes: (passed.content.len().min(PAGE) + meta_bytes) as u32,
+                    content: (passed.content != original).then(|| pack(&passed.content)),
+                    meta: passed.meta,
+                    topic: passed.topic,
+                    class: passed.class,
+                }
+            }
+            Fate::Dropped(reason) => Verdict::Dropped(reason),
+            Fate::Held(hold) => Verdict::Held(hold),
+        };
+        Self { envelope, verdict, steps, original: pack(original) }
+    }
+
+    /// Roughly what it takes on disk.
+    pub fn size(&self) -> usize {
+        const ROWS: usize = 256;
+        let content =
+            if let Verdict::Passed { content: Some(content), .. } = &self.verdict { content.len() } else { 0 };
+        ROWS + self.original.len() + content
+    }
+}
+
+pub struct NewEvent<'a> {
+    pub id: EventId,
+    pub at: Millis,
+    pub source: &'a str,
+    pub delivery: Option<&'a str>,
+    pub chat: Option<ChatId>,
+    pub record: &'a Record,
+}
+
+/// A message as it arrived, to run again.
+pub struct Original {
+    pub source: String,
+    pub envelope: Envelope,
+    pub text: String,
+}
+
+impl Store {
+    pub fn newest_event(&self) -> Result<EventId> {
+        Ok(self.one("select id from event order by id desc", [], first)?.unwrap_or_default())
+    }
+
+    /// The event that already has this delivery id, and its conversation.
+    pub fn find_delivery(&self, source: &str, delivery: &str) -> Result<Option<(EventId, Option<ChatId>)>> {
+        let sql = "select id, chat from event where source = ?1 and delivery = ?2";
+        self.one(sql, [source, delivery], |row| row.try_into())
+    }
+
+    /// Stores a new event, or a new fate for one that has run again.
+    pub fn put_event(&self, event: &NewEvent) -> Result<()> {
+        let Record { envelope, verdict, steps, original } = event.record;
+        let (state, reason, hold, done) = match verdict {
+            Verdict::Passed { .. } => (State::Waiting, None, None, None),
+            Verdict::Dropped(reason) => (State::Dropped, Some(reason), None, Some(event.at)),
+            Verdict::Held(hold) => (State::Held, Some(&hold.reason), Some(hold), None),
+        };
+        let (content, meta, topic, class, bytes) = match verdict {
+            Verdict::Passed { content, meta, topic, class, bytes } => {
+                (content.as_ref(), Some(Json(meta)), topic.as_ref(), Some(Named(class)), Some(bytes))
+            }
+            _ => Default::default(),
+        };
+        self.run(
+            "insert into event (id, at, source, sender, delivery, state, reason, held_by, held_stamp,
+                                chat, named, topic, class, key, bytes, queued, done)
+             values (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?2, ?16)
+             on conflict (id) do update set
+                sender = ?4, state = ?6, reason = ?7, held_by = ?8, held_stamp = ?9, chat = ?10, named = ?11,
+                topic = ?12, class = ?13, key = ?14, bytes = ?15, queued = ?2, done = ?16",
+            params![
+                event.id,
+                event.at,
+                event.source,
+                envelope.sender,
+                event.delivery,
+                Named(state),
+                reason,
+                hold.map(|hold| &hold.guest),
+                hold.map(|hold| &hold.stamp),
+                event.chat,
+                envelope.chat.is_some(),
+                topic,
+                class,
+                envelope.key,
+                bytes,
+                done,
+            ],
+        )?;
+        self.run(
+            "insert or replace into body (id, envelope, steps, meta, content, original) values (?1, ?2, ?3, ?4, ?5, ?6)",
+            params![event.id, Json(envelope), Json(steps), meta, content, original],
+        )
+        .map(drop)
+    }
+
+    /// `None` unless the filters have passed it.
+    pub fn filtered(&self, id: EventId) -> Result<Option<Filtered>> {
+        self.one(
+            "select chat, at, queued, source, sender, coalesce(content, original), meta
+             from event join body using (id) where id = ?1 and meta is not null",
+            [id],
+            |row| {
+                let (chat, at, queued, source, sender, Unpacked(content), Json(meta)) = row.try_into()?;
+                Ok(Filtered { id, chat, at, queued, source, sender, content, meta })
+            },
+        )
+    }
+
+    pub fn original(&self, id: EventId) -> Result<Option<Original>> {
+        self.one("select source, envelope, original from event join body using (id) where id = ?1", [id], |row| {
+            let (source, Json(envelope), Unpacked(text)) = row.try_into()?;
+            Ok(Original { source, envelope, text })
+        })
+    }
+
+    /// An event's state, and the session that has it.
+    pub fn whereabouts(&self, id: EventId) -> Result<Option<(State, Option<SessionId>)>> {
+        self.one("select state, session from event where id = ?1", [id], |row| {
+            let (Named(state), session) = row.try_into()?;
+            Ok((state, session))
+        })
+    }
+
+    /// Held events, oldest first, with their sources and what holds them.
+    pub fn held(&self) -> Result<Vec<(EventId, String, String, String)>> {
+        let sql = "select id, source, held_by, held_stamp from event where done is null and state = 'held' order by id";
+        self.all(sql, [], |row| row.try_into())
+    }
+
+    pub fn note(&self, event: EventId, what: &str, session: Option<SessionId>, now: Millis) -> Result<()> {
+        let sql = "insert into history (event, at, what, session) values (?1, ?2, ?3, ?4)";
+        self.run(sql, params![event, now, what, session]).map(drop)
+    }
+}
