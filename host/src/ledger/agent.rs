@@ -32,6 +32,7 @@ impl Books {
                 None => owned.push(id.to_string()),
                 Some(why) => {
                     output.is_error = true;
+                    output.refused.push(id);
                     let _ = writeln!(output.text, "Refused {id}: {why}. Leave it.");
                 }
             }

@@ -1,6 +1,6 @@
 //! The session's tie to the hub, whichever process that is at the moment.
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -219,6 +219,7 @@ impl Uplink {
                     Err(problem) => ToolOutput::error(problem),
                 };
                 output.taken.iter().for_each(|&id| self.output.report_when_written(id));
+                output.refused.iter().for_each(|id| _ = self.recent.queued.remove(id));
                 self.calls.remove(&serial).map(|call| call.done.send(output));
             }
         }
@@ -261,19 +262,18 @@ impl Uplink {
 /// The events last written, which a new hub may send again.
 #[derive(Default)]
 struct Recent {
-    known: HashSet<(EventId, Millis)>,
-    order: VecDeque<(EventId, Millis)>,
+    queued: HashMap<EventId, Millis>,
+    order: VecDeque<EventId>,
 }
 
 impl Recent {
     fn is_new(&mut self, push: &Push) -> bool {
-        let key = (push.id, push.queued);
-        if !self.known.insert(key) {
+        if self.queued.insert(push.id, push.queued) == Some(push.queued) {
             return false;
         }
-        self.order.push_back(key);
+        self.order.push_back(push.id);
         if self.order.len() > REMEMBERED_EVENTS {
-            self.order.pop_front().map(|oldest| self.known.remove(&oldest));
+            self.order.pop_front().map(|oldest| self.queued.remove(&oldest));
         }
         true
     }

@@ -92,6 +92,8 @@ pub struct ToolOutput {
     pub is_error: bool,
     /// Events for the link to report as written along with this.
     pub taken: Vec<EventId>,
+    /// Events that the agent is told to leave. Should one come back to it, it must be written anew.
+    pub refused: Vec<EventId>,
 }
 
 impl ToolOutput {
