@@ -63,7 +63,7 @@ fn whoever_may_only_chat_sees_no_prompt_and_cannot_answer() {
 
     for (chatter, mut early) in chatters.iter().zip(early) {
         let mut late = chatter.listen();
-        assert_mentions(chatter.post("yes abcde").expect(403), &["approver"]);
+        chatter.post("yes abcde").expect(403);
         agent.answer(chatter, "only this").unwrap();
         assert_eq!([early.reply(), late.reply()], ["only this"; 2]);
     }

@@ -23,7 +23,7 @@ fn empty_inbox(agent: &mut Agent) -> Vec<String> {
     let mut ids = Vec::new();
     loop {
         let page = agent.inbox();
-        let tags = page.split("<channel event_id=\"").skip(1);
+        let tags = page.split(" event_id=\"").skip(1);
         let before = ids.len();
         ids.extend(tags.map(|tag| tag.split_once('"').unwrap().0.to_owned()));
         if ids.len() == before {
@@ -60,8 +60,7 @@ fn a_flood_of_5000_stays_in_budget_adds_up_and_lets_an_approver_through() {
     });
     assert!(began.elapsed() < Duration::from_secs(60), "the flood must fit in one window");
 
-    let (mut digests, pushed): (Vec<_>, Vec<_>) =
-        seen.into_iter().partition(|event| event.get("digest").is_some());
+    let (mut digests, pushed): (Vec<_>, Vec<_>) = seen.into_iter().partition(|event| event.get("digest").is_some());
     assert_eq!(pushed.len(), ORDINARY_PER_MINUTE);
     while digests.last().map(waiting) != Some(sent.len() - pushed.len()) {
         digests.push(agent.event_within(DIGEST_INTERVAL + PATIENCE).expect("a digest"));

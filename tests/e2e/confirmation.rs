@@ -52,7 +52,7 @@ fn offered_events_show_in_the_status_and_the_inbox_returns_them() {
     home.session_when(&deaf, |session| session["offered"] == 1);
     assert_eq!(home.status()["queue"]["offered"], 1);
 
-    assert_mentions(deaf.inbox(), &[&format!("<channel event_id=\"{id}\""), "anyone?"]);
+    assert_mentions(deaf.inbox(), &[&format!("event_id=\"{id}\""), "anyone?"]);
 
     home.message_when(&id, "delivered");
     assert_omits(deaf.inbox(), &["anyone?"]);

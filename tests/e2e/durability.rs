@@ -48,12 +48,7 @@ impl Received {
 }
 
 /// Posts numbered messages, each until it gets its 200. Returns their texts and ids.
-fn post_burst(
-    home: &Home,
-    sender: usize,
-    numbers: Range<usize>,
-    progress: &AtomicUsize,
-) -> Vec<(String, String)> {
+fn post_burst(home: &Home, sender: usize, numbers: Range<usize>, progress: &AtomicUsize) -> Vec<(String, String)> {
     let caller = home.anonymous().at("/bulk").header("X-Sender", &format!("sender-{sender}"));
     let post = |number| {
         let text = format!("{sender} {number}");
@@ -152,8 +147,7 @@ mod on_linux {
         for stalled_runs_the_hub in [true, false] {
             let home = Home::with(UNLIMITED);
             let (hub, link) = (home.agent(), home.agent());
-            let (mut stalled, mut other) =
-                if stalled_runs_the_hub { (hub, link) } else { (link, hub) };
+            let (mut stalled, mut other) = if stalled_runs_the_hub { (hub, link) } else { (link, hub) };
 
             for id in pile_up(&home, &stalled, &mut other) {
                 assert_eq!(stalled.event().id(), id);

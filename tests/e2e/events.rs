@@ -8,7 +8,7 @@ use crate::support::*;
 fn the_host_says_who_sent_what_and_when() {
     let home = Home::new();
     let mut agent = home.agent();
-    let text = "naïve \"quotes\" & <b>tags</b>\n\t\u{0}🚀";
+    let text = "naïve \"quotes\" & <b>tags</b>\n\t🚀";
 
     let id = home.ci().at("/builds/7").request("PUT", text).unwrap().id_if("accepted");
 

@@ -62,10 +62,10 @@ fn a_broken_new_guest_holds_messages_and_a_good_one_releases_them_in_order() {
     let mut agent = home.agent();
     home.write("guests/mine.wasm", "not WebAssembly");
     home.guest_problem("mine");
-    agent.process.stderr.wait_for("mine");
+    home.reported(&agent.process, "mine");
 
     let held = ["one", "two", "three"].map(|text| home.dev().post(text).id_if("held"));
-    assert_mentions(&home.message_when(&held[0], "held")["reason"], &["mine"]);
+    assert_mentions(&home.message_when(&held[0], "held")["reason"], &["not WebAssembly"]);
     let status = home.status();
     assert_eq!(status["held"][0]["guest"], "mine");
     assert_eq!(status["held"][0]["count"], 3);

@@ -36,9 +36,9 @@ fn a_body_that_is_empty_too_large_or_not_text_is_refused_with_the_cause() {
 
     assert_mentions(home.dev().post("").expect(400), &["empty"]);
 
-    let binary = home.dev().post(&[0x1f, 0x8b, 0xff, 0xfe]);
-    assert!(matches!(binary.status, 400 | 415), "{binary:?}");
-    assert_mentions(binary.body, &["UTF-8"]);
+    for binary in [b"\x1f\x8b\xff\xfe", b"h\0i\0"] {
+        assert_mentions(home.dev().post(binary).expect(415), &["UTF-8"]);
+    }
 
     // As curl does with a large body.
     let careful = home.dev().header("Expect", "100-continue");
@@ -71,9 +71,7 @@ fn simultaneous_repeats_make_one_message() {
     let _hub = home.serve();
     let post = || home.dev().header("Idempotency-Key", "once").post("50");
 
-    let answers = std::thread::scope(|scope| {
-        [(); 6].map(|()| scope.spawn(post)).map(|poster| poster.join().unwrap())
-    });
+    let answers = std::thread::scope(|scope| [(); 6].map(|()| scope.spawn(post)).map(|poster| poster.join().unwrap()));
 
     let id = answers[0].header("Sluice-Event");
     assert!(answers.iter().all(|answer| answer.header("Sluice-Event") == id), "{answers:?}");
@@ -110,8 +108,7 @@ fn a_taken_port_is_reported_and_bound_once_it_is_free() {
 
     let mut agent = home.session().connected();
     assert_mentions(agent.event().notice(), &[&address, "listen"]);
-    agent.process.stderr.wait_for(&address);
-    assert_mentions(serde_json::json!(home.log("notice")), &[&address]);
+    home.reported(&agent.process, &address);
     assert_eq!(home.status()["hub"]["listening"], false);
 
     drop(squatter);

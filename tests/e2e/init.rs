@@ -148,8 +148,7 @@ fn try_plays_the_whole_loop_with_no_set_up() {
 fn try_uses_a_given_home_and_finishes_piped_input() {
     let home = Home::new().with_guests(&["shout"]);
     let folder = home.path("");
-    let mut terminal =
-        home.spawn(&["try", "--dialect", "fuxi", "--home", folder.to_str().unwrap()]);
+    let mut terminal = home.spawn(&["try", "--dialect", "fuxi", "--home", folder.to_str().unwrap()]);
 
     terminal.type_in("piped in\n");
 

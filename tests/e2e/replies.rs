@@ -58,8 +58,7 @@ fn each_waiting_post_gets_its_own_reply_as_the_body() {
     thread::scope(|scope| {
         let posts = ["tea", "coffee"].map(|drink| (drink, waiting.clone()));
         for (drink, caller) in posts {
-            scope
-                .spawn(move || assert_eq!(caller.post(drink).expect(200), format!("{drink}: yes")));
+            scope.spawn(move || assert_eq!(caller.post(drink).expect(200), format!("{drink}: yes")));
         }
         let (first, second) = (agent.event(), agent.event());
         for event in [second, first] {
@@ -140,5 +139,5 @@ fn the_send_command_posts_text_or_stdin_and_can_wait() {
     agent.reply(&event, "heard you").unwrap();
     assert_mentions(output.join().unwrap().success(), &["heard you"]);
 
-    assert_mentions(home.run(&["send", "--source", "nope", "hi"]).failure(), &["nope", "local"]);
+    assert_mentions(home.run(&["send", "--source", "nope", "hi"]).failure(), &["no such source", "local"]);
 }

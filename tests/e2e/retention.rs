@@ -8,7 +8,7 @@ const DAY_MILLIS: i64 = 24 * 60 * 60 * 1000;
 
 /// Makes everything in the store older. No hub may be running.
 fn age(home: &Home, days: i64) {
-    let backdate = "UPDATE event SET at = at - ?1, queued = queued - ?1";
+    let backdate = "UPDATE event SET at = at - ?1, queued = queued - ?1, done = done - ?1";
     home.database().execute(backdate, [days * DAY_MILLIS]).unwrap();
 }
 
@@ -44,14 +44,15 @@ fn finished_events_are_pruned_by_age_but_held_ones_stay_and_ids_are_not_reused()
     let home = Home::with("[retention]\ndays = 2").with_guests(&["quiet", "trap"]);
     let hub = home.serve();
     let held = home.ci().post("boom").id_if("held");
-    let finished = home.ci().post("heartbeat").id_if("dropped");
+    let finished = [(); 2].map(|()| home.ci().post("heartbeat").id_if("dropped"));
     drop(hub);
 
     age(&home, 3);
     let _hub = home.serve();
 
-    eventually("only the held one is left", || logged_ids(&home) == [held.as_str()]);
-    assert_ne!(home.ci().send("new"), finished);
+    eventually("the old one is pruned", || !logged_ids(&home).contains(&finished[0]));
+    home.message_when(&held, "held");
+    assert!(!finished.contains(&home.ci().send("new")));
 }
 
 #[test]

@@ -16,8 +16,7 @@ fn a_bad_key_is_named_with_its_line_and_the_last_good_settings_stay() {
     let line = home.read("sluice.toml").lines().position(|line| line.contains("aprovers")).unwrap();
     let status = home.status_when("the typo is noticed", |status| status["problems"] != json!([]));
     assert_mentions(&status["problems"], &["aprovers", "approvers", &format!("line {}", line + 1)]);
-    agent.process.stderr.wait_for("aprovers");
-    assert_mentions(json!(home.log("notice")), &["aprovers"]);
+    home.reported(&agent.process, "aprovers");
     home.assert_quiet(&mut agent);
 
     home.edit("aprovers", "approvers");
@@ -52,7 +51,7 @@ fn a_source_for_local_use_needs_a_loopback_listener() {
     let home = Home::with("[sources.open]\npath = '/open'\nauth = 'none'");
     home.edit("127.0.0.1", "0.0.0.0");
 
-    assert_mentions(home.session().connected().event().notice(), &["open", "loopback"]);
+    assert_mentions(home.session().connected().event().notice(), &["open", "127.0.0.1"]);
 }
 
 #[test]

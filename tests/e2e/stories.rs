@@ -67,8 +67,7 @@ fn the_vendors_one_way_tutorial() {
 #[test]
 fn the_vendors_two_way_tutorial() {
     let home = Home::new();
-    let (mut agent, curl) =
-        tutorial(&home, "auth = 'header'\nallow = ['dev']\napprovers = ['dev']");
+    let (mut agent, curl) = tutorial(&home, "auth = 'header'\nallow = ['dev']\napprovers = ['dev']");
     let dev = curl.header("X-Sender", "dev");
     let mut stream = dev.listen();
 

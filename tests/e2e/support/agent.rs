@@ -38,12 +38,7 @@ impl Agent {
         Self::spawn_with_stderr(command, name, dialect, Stdio::piped())
     }
 
-    pub fn spawn_with_stderr(
-        mut command: Command,
-        name: &str,
-        dialect: &'static str,
-        stderr: Stdio,
-    ) -> Self {
+    pub fn spawn_with_stderr(mut command: Command, name: &str, dialect: &'static str, stderr: Stdio) -> Self {
         let (input, stdin) = UnixStream::pair().unwrap();
         let (output, stdout) = UnixStream::pair().unwrap();
         command.stdin(OwnedFd::from(stdin)).stdout(OwnedFd::from(stdout)).stderr(stderr);
@@ -62,14 +57,12 @@ impl Agent {
     /// Opens as the real client does, and returns the result of `initialize`.
     #[track_caller]
     pub fn handshake(&mut self) -> Value {
-        let newest =
-            json!({ "_meta": { "io.modelcontextprotocol/protocolVersion": "2026-07-28" } });
+        let newest = json!({ "_meta": { "io.modelcontextprotocol/protocolVersion": "2026-07-28" } });
         let probe = self.begin(json!("server-discover-probe-1"), "server/discover", newest);
         assert_eq!(self.response(&probe)["error"]["code"], -32601);
 
         let client = json!({ "name": "scripted-agent", "version": "1.0.0" });
-        let hello =
-            json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client });
+        let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client });
         let server = self.request("initialize", hello);
         self.write(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }).to_string());
         server
@@ -174,10 +167,7 @@ impl Agent {
         let channel = self.channel("");
         let on_channel = |method: &str| method.starts_with(&channel);
         let unread = self.unread.iter();
-        unread
-            .filter(|message| message["method"].as_str().is_some_and(on_channel))
-            .cloned()
-            .collect()
+        unread.filter(|message| message["method"].as_str().is_some_and(on_channel)).cloned().collect()
     }
 
     /// Writes one raw line. A server that is gone shows at the next read.

@@ -65,8 +65,10 @@ impl Home {
 
     /// Lets this home use what other tests have compiled.
     pub fn share_compile_cache(&self) {
-        make_private_folder(&self.path("state"));
-        symlink(shared_folder("compile-cache"), self.path("state/cache")).unwrap();
+        let cache = self.path("state/cache");
+        make_private_folder(&cache);
+        fs::remove_dir(&cache).unwrap();
+        symlink(shared_folder("compile-cache"), cache).unwrap();
     }
 
     /// A path in the Sluice home.
@@ -192,12 +194,18 @@ impl Home {
         entries.filter(|entry| entry["kind"] == kind).collect()
     }
 
+    /// Waits until a problem shows both on the hub's stderr and in the log.
+    #[track_caller]
+    pub fn reported(&self, hub: &Process, problem: &str) {
+        hub.stderr.wait_for(problem);
+        eventually("the log has it", || Value::from(self.log("notice")).to_string().contains(problem));
+    }
+
     /// Waits until a message is in `state`, and returns all that the log knows of it.
     #[track_caller]
     pub fn message_when(&self, id: &str, state: &str) -> Value {
         within(PATIENCE, &format!("message {id} is {state}"), || {
-            let message: Value =
-                serde_json::from_str(&self.run(&["log", "--json", id]).success()).unwrap();
+            let message: Value = serde_json::from_str(&self.run(&["log", "--json", id]).success()).unwrap();
             (message["state"] == state).then_some(message)
         })
     }

@@ -86,12 +86,7 @@ impl Caller {
         Stream(BufReader::new(response.into_body().into_reader()).lines())
     }
 
-    fn open(
-        &self,
-        method: &str,
-        path: &str,
-        body: impl AsSendBody,
-    ) -> Result<http::Response<Body>, ureq::Error> {
+    fn open(&self, method: &str, path: &str, body: impl AsSendBody) -> Result<http::Response<Body>, ureq::Error> {
         let mut url = url::Url::parse(&format!("http://{}{path}", self.address)).unwrap();
         for (name, value) in &self.query {
             url.query_pairs_mut().append_pair(name, value);
@@ -155,11 +150,7 @@ impl Stream {
                 fields.insert(name.to_owned(), value.trim_start().to_owned());
             } else if let Some(data) = fields.get("data") {
                 let data = serde_json::from_str(data).unwrap();
-                return Some(Frame {
-                    kind: fields["event"].clone(),
-                    id: fields.remove("id"),
-                    data,
-                });
+                return Some(Frame { kind: fields["event"].clone(), id: fields.remove("id"), data });
             }
         }
     }

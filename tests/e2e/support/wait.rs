@@ -31,7 +31,6 @@ pub fn within<T>(limit: Duration, what: &str, mut probe: impl FnMut() -> Option<
 /// Checks a promised deadline. A busy machine may spoil one attempt; a slow host spoils them all.
 #[track_caller]
 pub fn promptly(limit: Duration, mut attempt: impl FnMut() -> Duration) {
-    let misses: Vec<_> =
-        (0..TIMED_ATTEMPTS).map(|_| attempt()).take_while(|took| *took > limit).collect();
+    let misses: Vec<_> = (0..TIMED_ATTEMPTS).map(|_| attempt()).take_while(|took| *took > limit).collect();
     assert!(misses.len() < TIMED_ATTEMPTS, "allowed {limit:?}, took {misses:?}");
 }
