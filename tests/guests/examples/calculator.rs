@@ -9,11 +9,7 @@ fn list() -> Vec<Tool> {
         "properties": { "dividend": { "type": "integer" }, "divisor": { "type": "integer" } },
         "required": ["dividend", "divisor"],
     });
-    vec![Tool {
-        name: "divide".into(),
-        description: "Divides two integers.".into(),
-        input_schema: schema.to_string(),
-    }]
+    vec![Tool { name: "divide".into(), description: "Divides two integers.".into(), input_schema: schema.to_string() }]
 }
 
 fn call(_name: &str, arguments: &str) -> Result<String> {
