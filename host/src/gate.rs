@@ -30,19 +30,25 @@ impl Gate {
     }
 }
 
-/// Why a sender was turned away, with the line that would admit them.
-pub fn denial(source: &str, sender: &str) -> String {
-    let quoted = toml::Value::from(sender);
-    format!("{quoted} is not allowed. To admit them, add to [sources.{source}] in sluice.toml: allow = [{quoted}]")
+/// Why a sender was turned away, and how to admit them.
+pub fn denial(name: &str, source: &SourceConfig, sender: &str) -> String {
+    format!("{sender:?} is not allowed. To admit them, {}", fix(name, "allow", &source.allow, sender))
 }
 
-/// Why a verdict was refused, with the line that would allow it.
+/// Why a verdict was refused, and how to allow it.
 pub fn not_an_approver(name: &str, source: &SourceConfig, sender: &str) -> String {
-    let quoted = toml::Value::from(sender);
     if !source.can_have_approvers() {
         return format!("nobody on the source {name} can answer prompts: use one with auth = \"token\"");
     }
-    format!(
-        "{quoted} is not an approver. To make them one, add to [sources.{name}] in sluice.toml: approvers = [{quoted}]"
-    )
+    format!("{sender:?} is not an approver. To make them one, {}", fix(name, "approvers", &source.approvers, sender))
+}
+
+/// Whoever is refused reads this, so it names nobody who is in the list.
+fn fix(source: &str, key: &str, list: &[String], sender: &str) -> String {
+    let quoted = toml::Value::from(sender);
+    if list.is_empty() {
+        format!("add to [sources.{source}] in sluice.toml: {key} = [{quoted}]")
+    } else {
+        format!("add {quoted} to `{key}` under [sources.{source}] in sluice.toml")
+    }
 }

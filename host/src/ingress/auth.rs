@@ -59,7 +59,7 @@ pub fn authenticate<'a>(source: &'a Source, headers: &'a HeaderMap) -> Result<&'
             let sender = text_header(headers, "x-sender")?;
             let sender = sender.ok_or_else(|| Refusal::unauthorized("say who you are: send `X-Sender: <name>`"))?;
             let known = source.gate.admits(sender) || source.gate.approves(sender);
-            if known { Ok(sender) } else { Err(Refusal::forbidden(gate::denial(&source.name, sender))) }
+            if known { Ok(sender) } else { Err(Refusal::forbidden(gate::denial(&source.name, &source.config, sender))) }
         }
     }
 }

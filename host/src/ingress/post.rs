@@ -42,7 +42,7 @@ pub async fn receive(hub: &Arc<Hub>, request: Request) -> Result<Response, Refus
         return Ok(response);
     }
     if !source.gate.admits(&sender) {
-        return Err(Refusal::forbidden(gate::denial(&name, &sender)));
+        return Err(Refusal::forbidden(gate::denial(&name, &source.config, &sender)));
     }
     let delivery = auth::text_header(&head.headers, "idempotency-key")?.map(|key| private_to(&sender, key));
     let wait = options.wait;

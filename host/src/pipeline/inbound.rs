@@ -29,7 +29,7 @@ async fn filter(
     steps: &mut Vec<Step>,
 ) -> Result<Passed, Fate> {
     if !source.gate.admits(&envelope.sender) {
-        return Err(Fate::Dropped(gate::denial(&source.name, &envelope.sender)));
+        return Err(Fate::Dropped(gate::denial(&source.name, &source.config, &envelope.sender)));
     }
     let mut message = Message {
         source: source.name.clone(),

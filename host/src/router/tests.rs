@@ -83,7 +83,9 @@ impl World {
         self.now += 1;
         let pick = |position: usize| self.agents.keys().nth(position % self.agents.len().max(1)).copied();
         match *step {
-            Step::Post { topic, chat, class, bytes } => _ = self.post(topic.map(|topic| TOPICS[topic]), chat, class, bytes),
+            Step::Post { topic, chat, class, bytes } => {
+                _ = self.post(topic.map(|topic| TOPICS[topic]), chat, class, bytes)
+            }
             Step::Start { subscription } => _ = self.start(SUBSCRIPTIONS[subscription]),
             Step::End(position) => pick(position).into_iter().for_each(|session| self.end(session)),
             Step::Write(position) => pick(position).into_iter().for_each(|session| self.write(session)),
@@ -96,7 +98,8 @@ impl World {
 
     fn post(&mut self, topic: Option<&str>, chat: Option<ChatId>, class: Class, bytes: u32) -> EventId {
         let id = self.posted.len() as EventId + 1;
-        let ticket = self.router.ticket(Route { source: "s".into(), topic: topic.map(Into::into), chat, class }, bytes, false);
+        let ticket =
+            self.router.ticket(Route { source: "s".into(), topic: topic.map(Into::into), chat, class }, bytes, false);
         self.posted.insert(id, ticket.clone());
         self.router.enqueue(id, ticket);
         self.advance();
