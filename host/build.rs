@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 const TARGET: &str = "wasm32-wasip2";
 
 fn main() -> Result<(), Box<dyn Error>> {
-    for input in ["../guests", "../guest-sdk", "../wit", "../Cargo.lock"] {
+    for input in ["../guests", "../guest-sdk/src", "../guest-sdk/Cargo.toml", "../wit", "../Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
     }
     if !target_is_installed()? {

@@ -16,6 +16,8 @@ macro_rules! role {
                 with: {
                     "sluice:channel/types@0.1.0": crate::bindings::sluice::channel::types,
                     "sluice:channel/config@0.1.0": crate::bindings::sluice::channel::config,
+                    "sluice:channel/store@0.1.0": crate::bindings::sluice::channel::store,
+                    "sluice:channel/websocket@0.1.0": crate::bindings::sluice::channel::websocket,
                 },
             });
         }
@@ -27,3 +29,4 @@ role!(reply_filter, "reply-filter-guest");
 role!(replier, "replier-guest");
 role!(tools, "tools-guest");
 role!(setup, "setup-guest");
+role!(manifest, "manifest-guest");

@@ -64,6 +64,18 @@ macro_rules! setup {
     };
 }
 
+/// Exports a `fn(name: &str) -> Result<String>` whose TOML says what the guest needs.
+#[macro_export]
+macro_rules! manifest {
+    ($describe:path) => {
+        $crate::export_role! { manifest:
+            fn describe(name: String) -> $crate::Result<String, String> {
+                $describe(&name).map_err(|error| error.to_string())
+            }
+        }
+    };
+}
+
 #[doc(hidden)]
 #[macro_export]
 macro_rules! export_role {

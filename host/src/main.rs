@@ -1,5 +1,6 @@
 //! Sluice: a channel host for coding agents. docs/architecture.md is the map.
 
+mod capped;
 mod changes;
 mod cli;
 mod clock;
@@ -13,6 +14,7 @@ mod ingress;
 mod instructions;
 mod ledger;
 mod link;
+mod manifest;
 mod message;
 mod pipeline;
 mod process;

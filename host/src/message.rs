@@ -63,6 +63,9 @@ pub struct Step {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub reason: String,
     pub micros: u64,
+    /// Bytes of memory that its instance had. Not stored.
+    #[serde(skip)]
+    pub memory: usize,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub log: String,
 }

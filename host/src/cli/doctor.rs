@@ -12,7 +12,7 @@ use super::poster::Poster;
 use super::registration::{AgentFiles, find_on_path};
 use super::terminal::{print_json, table};
 use super::{Format, round_trip};
-use crate::config::{Config, Origin, Secrets};
+use crate::config::{Config, FoundIn, Secrets};
 use crate::dialect::Dialect;
 use crate::home::Home;
 use crate::message::name_of;
@@ -96,8 +96,8 @@ impl Report {
         }
         for name in loaded.config.iter().flat_map(Config::secret_names).collect::<BTreeSet<_>>() {
             let (level, detail) = match secrets.find(name) {
-                Ok((_, Origin::File)) => (Level::Ok, format!("{name} is from secrets.env")),
-                Ok((_, Origin::Environment)) => (
+                Ok((_, FoundIn::File)) => (Level::Ok, format!("{name} is from secrets.env")),
+                Ok((_, FoundIn::Environment)) => (
                     Level::Warn,
                     format!(
                         "{name} is only in this environment, which the next hub may not have: put it in secrets.env"

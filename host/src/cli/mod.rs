@@ -1,12 +1,15 @@
 //! The command line: arguments and printing.
 
+mod add;
 mod client;
 mod doctor;
+mod guest;
 mod init;
 mod log;
 mod poster;
 mod registration;
 mod round_trip;
+mod secret;
 mod send;
 mod serve;
 mod status;
@@ -71,6 +74,14 @@ enum Command {
     },
     /// Check the whole set-up, and say how to fix it
     Doctor(doctor::Args),
+    /// Install a bundled or given guest, with the grants that it asks for
+    Add(add::Args),
+    /// Keep a secret for sources and guests
+    #[command(subcommand)]
+    Secret(secret::Command),
+    /// Write, test and examine guests
+    #[command(subcommand)]
+    Guest(guest::Command),
     #[command(name = sandbox::compile::COMMAND, hide = true)]
     Compile { length: usize, compiled: PathBuf },
 }
@@ -111,6 +122,9 @@ async fn dispatch(command: Command) -> Result<i32> {
         Command::Log(args) => log::run(&home()?, &args).await?,
         Command::Retry { ids, format } => log::retry(&home()?, ids, format).await?,
         Command::Doctor(args) => return doctor::run(&home()?, &args).await,
+        Command::Add(args) => add::run(&home()?, args).await?,
+        Command::Secret(command) => secret::run(&home()?, command)?,
+        Command::Guest(command) => return guest::run(&home()?, command).await,
         Command::Compile { .. } => unreachable!("it runs without a runtime"),
     }
     Ok(0)

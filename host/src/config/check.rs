@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Auth, Config, GuestConfig, SourceConfig, secrets};
+use super::{Auth, Config, Secrets, SourceConfig, guest};
 use crate::gate::EVERYONE;
 use crate::instructions;
 
@@ -23,10 +23,10 @@ impl Config {
             }
         }
         for name in self.named_guests() {
-            check_guest_name(name)?;
+            guest::check_name(name)?;
         }
-        for (name, guest) in &self.guests {
-            check_guest(guest).with_context(|| format!("[guests.{name}]"))?;
+        for (name, settings) in &self.guests {
+            settings.check().with_context(|| format!("[guests.{name}]"))?;
         }
         Ok(())
     }
@@ -53,7 +53,7 @@ impl Config {
             ensure!(source.tokens.is_empty(), "`tokens` would not be checked: set auth = \"token\"");
         }
         for secret in source.secret_names() {
-            secrets::check_name(secret)?;
+            Secrets::check_name(secret)?;
         }
         check_senders(source)
     }
@@ -73,18 +73,4 @@ fn check_senders(source: &SourceConfig) -> Result<()> {
         );
     }
     Ok(())
-}
-
-fn check_guest_name(name: &str) -> Result<()> {
-    ensure!(
-        !name.is_empty() && !name.starts_with('.') && !name.contains('/'),
-        "`{name}` cannot name a guest: use a bundled name, or a file's name in guests/"
-    );
-    Ok(())
-}
-
-fn check_guest(guest: &GuestConfig) -> Result<()> {
-    ensure!(guest.timeout_ms > 0, "`timeout_ms` must be at least 1");
-    ensure!((1..=4096).contains(&guest.memory_mb), "`memory_mb` must be from 1 to 4096");
-    guest.uses.as_deref().map_or(Ok(()), check_guest_name)
 }

@@ -1,7 +1,10 @@
 //! sluice.toml and secrets.env.
 
 mod check;
+pub mod edit;
 mod guest;
+mod network;
+mod one_or_many;
 mod secrets;
 mod source;
 
@@ -9,12 +12,14 @@ use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 pub use self::guest::GuestConfig;
-pub use self::secrets::{Origin, Secret, Secrets};
+pub use self::network::{HostGrant, Origin, PLACEHOLDER, SecretGrant};
+pub use self::secrets::{FoundIn, Secret, Secrets};
 pub use self::source::{Auth, SourceConfig};
 use crate::home::{self, Home};
 
@@ -93,12 +98,9 @@ pub struct Loaded {
 
 impl Config {
     pub fn parse(text: &str) -> Result<Self> {
-        // The parser's own rendering quotes the line, which may hold a secret pasted by mistake.
-        let config: Self = toml::from_str(text).map_err(|error| {
-            let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
-            let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
-            anyhow!("line {line}: {}", error.message())
-        })?;
+        // As it is in the middle of a save. Taken at its word, it would turn every sender away.
+        ensure!(!text.trim().is_empty(), "the file is empty");
+        let config: Self = parse_toml(text)?;
         config.check()?;
         Ok(Self { text: text.into(), ..config })
     }
@@ -131,7 +133,8 @@ impl Config {
     }
 
     pub fn secret_names(&self) -> impl Iterator<Item = &String> {
-        self.sources.values().flat_map(SourceConfig::secret_names)
+        let of_guests = self.guests.values().flat_map(|guest| guest.secrets.keys());
+        self.sources.values().flat_map(SourceConfig::secret_names).chain(of_guests)
     }
 
     /// Every guest that this file names.
@@ -147,4 +150,17 @@ fn last_good_path(home: &Home) -> PathBuf {
 
 fn last_good_text(home: &Home) -> Option<String> {
     home::read_text(&last_good_path(home)).ok().flatten()
+}
+
+/// Names the line of an error without quoting it: it may hold a secret pasted by mistake.
+pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
+        let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
+        let lookalike =
+            text.lines().nth(line - 1).and_then(|line| line.chars().find(|c| "\u{a0}\u{200b}“”‘’".contains(*c)));
+        let hint =
+            lookalike.map(|c| format!(" (the line has U+{:04X}, which is not a plain space or quote)", u32::from(c)));
+        anyhow!("line {line}: {}{}", error.message(), hint.unwrap_or_default())
+    })
 }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use subtle::ConstantTimeEq;
 
 use crate::home::{self, Home};
+use crate::text;
 
 /// Longer than any sensible name, and shorter than most tokens pasted in place of one.
 const LONGEST_NAME: usize = 64;
@@ -20,6 +21,12 @@ impl Secret {
         let mut random = [0; 24];
         getrandom::fill(&mut random)?;
         Ok(Self(format!("sluice_{}", hex::encode(random))))
+    }
+
+    pub fn typed(text: &str) -> Result<Self> {
+        let text = text.trim_start_matches('\u{feff}').trim();
+        ensure!(!text.is_empty() && !text.contains(char::is_control), "a secret must be one line of text");
+        Ok(Self(text.into()))
     }
 
     pub fn expose(&self) -> &str {
@@ -38,7 +45,7 @@ impl fmt::Debug for Secret {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Origin {
+pub enum FoundIn {
     File,
     Environment,
 }
@@ -71,12 +78,14 @@ impl Secrets {
     }
 
     /// The file wins, so that a stale value in some shell does not.
-    pub fn find(&self, name: &str) -> Result<(Secret, Origin)> {
-        let from_file = self.values.get(name).map(|secret| (secret.clone(), Origin::File));
+    pub fn find(&self, name: &str) -> Result<(Secret, FoundIn)> {
+        let from_file = self.values.get(name).map(|secret| (secret.clone(), FoundIn::File));
         from_file
-            .or_else(|| Some((Secret(std::env::var(name).ok()?.trim().into()), Origin::Environment)))
+            .or_else(|| Some((Secret(std::env::var(name).ok()?.trim().into()), FoundIn::Environment)))
             .filter(|(secret, _)| !secret.0.is_empty())
-            .with_context(|| format!("the secret {name} is not set: add {name}=... to secrets.env"))
+            .with_context(|| {
+                format!("the secret {name} is not set: run `sluice secret set {name}`, or add it to secrets.env")
+            })
     }
 
     pub fn get(&self, name: &str) -> Result<Secret> {
@@ -84,12 +93,21 @@ impl Secrets {
     }
 
     pub fn in_file(&self, name: &str) -> bool {
-        matches!(self.find(name), Ok((_, Origin::File)))
+        matches!(self.find(name), Ok((_, FoundIn::File)))
+    }
+
+    /// Does not repeat the name, which may be the secret itself.
+    pub fn check_name(name: &str) -> Result<()> {
+        ensure!(
+            name.len() <= LONGEST_NAME && !name.starts_with("sluice_") && text::is_identifier(name),
+            "expected the name of a secret, such as DEV_TOKEN; its value belongs in secrets.env"
+        );
+        Ok(())
     }
 
     /// Writes one secret, leaving the other lines as they are.
     pub fn store(home: &Home, name: &str, secret: &Secret) -> Result<()> {
-        check_name(name)?;
+        Self::check_name(name)?;
         let old = home::read_text(&home.secrets())?.unwrap_or_default();
         let others = old.lines().filter(|line| assignment(line.trim()).is_none_or(|(other, _)| other != name));
         let mut text: String = others.flat_map(|line| [line, "\n"]).collect();
@@ -102,7 +120,7 @@ impl Secrets {
 
 fn assignment(line: &str) -> Option<(&str, &str)> {
     let (name, value) = line.strip_prefix("export ").unwrap_or(line).split_once('=')?;
-    check_name(name.trim()).ok()?;
+    Secrets::check_name(name.trim()).ok()?;
     Some((name.trim(), unquote(value.trim())))
 }
 
@@ -113,15 +131,6 @@ fn unquote(value: &str) -> &str {
         (after.is_empty() || after.trim_start().starts_with('#')).then_some(inside)
     });
     quoted.unwrap_or_else(|| value.split_once(" #").map_or(value, |(before, _)| before.trim_end()))
-}
-
-/// Does not repeat the name, which may be the secret itself.
-pub fn check_name(name: &str) -> Result<()> {
-    ensure!(
-        name.len() <= LONGEST_NAME && !name.starts_with("sluice_") && crate::text::is_identifier(name),
-        "expected the name of a secret, such as DEV_TOKEN; its value belongs in secrets.env"
-    );
-    Ok(())
 }
 
 #[cfg(test)]

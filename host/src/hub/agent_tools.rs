@@ -1,12 +1,13 @@
 //! Carries out the agent's tool calls.
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 
 use super::Hub;
 use crate::event::PAGE;
 use crate::ledger::News;
 use crate::message::{EventId, parse_chat_label, parse_id};
+use crate::sandbox::{Call, Scope};
 use crate::store::NewReply;
 use crate::wire::{JsonObject, SessionId, ToolOutput};
 use crate::{pipeline, sandbox, text, tools};
@@ -68,20 +69,21 @@ impl Hub {
             source.context("not sent: that conversation is closed, because its sender is no longer allowed")?;
         ensure!(source.config.replies, "not sent: the source {} is one-way", source.name);
         let replier = source.config.replier.as_ref().map(|name| pipeline::replier(&setup, name)).transpose()?;
-        let steps = pipeline::outbound(&setup, source, &mut reply).await?;
+        let mut scope = Scope::default();
+        let steps = pipeline::outbound(&setup, source, &mut reply, &mut scope).await?;
 
         let (source, recipient) = (reply.source.clone(), reply.recipient.clone());
         let row = NewReply { source, recipient, steps, text: reply.text.clone(), by_guest: replier.is_some(), ..row };
         let stored = self.ledger.write(move |books| {
             books.store.put_reply(&row, books.now)?;
             books.announce(News::Reply { source: row.source, recipient: row.recipient });
-            Ok(())
+            books.keep(scope.drafts)
         });
         stored.await.context("not sent")?;
-        match replier {
-            Some(guest) => guest.send(&reply).await.result.map_err(|why| anyhow!("the replier failed: {why}")),
-            None => Ok("sent".into()),
-        }
+        let Some(guest) = replier else { return Ok("sent".into()) };
+        let mut scope = Scope::default();
+        let call = guest.send(&reply, &mut scope).await;
+        self.conclude("the replier", call, scope).await
     }
 
     async fn call_guest_tool(&self, name: &str, arguments: JsonObject) -> Result<ToolOutput> {
@@ -89,10 +91,29 @@ impl Hub {
         let (owner, guest, tool) = setup.tool(name).with_context(|| format!("there is no tool {name:?}"))?;
         let arguments = arguments.into();
         tool.check(&arguments)?;
-        Ok(match guest.call_tool(name, &arguments.to_string()).await.result {
+        let mut scope = Scope::default();
+        let call = guest.call_tool(name, &arguments.to_string(), &mut scope).await;
+        Ok(match self.conclude(&format!("the guest {owner}"), call, scope).await {
             Ok(text) => ToolOutput::text(from_guest(&text)),
-            Err(why) => ToolOutput::error(from_guest(&format!("the guest {owner} failed: {why}"))),
+            Err(error) => ToolOutput::error(from_guest(&format!("{error:#}"))),
         })
+    }
+
+    /// Stores what a call wrote if it worked, and tells the operator if it did not.
+    async fn conclude<T>(&self, who: &str, call: Call<T>, scope: Scope) -> Result<T> {
+        match call.result {
+            Ok(result) => {
+                // The call has had its effect, so the agent must not take it for a failure.
+                if let Err(error) = self.ledger.write(|books| books.keep(scope.drafts)).await {
+                    self.report(&format!("what {who} wrote to its store is lost: {error}"));
+                }
+                Ok(result)
+            }
+            Err(why) => {
+                self.report(format!("{who} failed: {why}\n{}", call.log).trim_end());
+                bail!("{who} failed: {why}")
+            }
+        }
     }
 }
 

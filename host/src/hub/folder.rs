@@ -1,10 +1,10 @@
 //! Which guests should be running, given guests/ and sluice.toml.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
 use anyhow::{Context, Result, bail};
 
@@ -63,6 +63,16 @@ impl Origin {
     }
 }
 
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Bundled(name) => write!(f, "bundled {name}"),
+            Self::File { path, .. } => path.display().fmt(f),
+            Self::Missing(file) => write!(f, "missing {file}"),
+        }
+    }
+}
+
 pub fn wanted(config: &Config, folder: &Path) -> Result<BTreeMap<String, Wanted>> {
     let mut wanted = BTreeMap::new();
     for name in config.named_guests() {
@@ -89,6 +99,6 @@ pub fn wanted(config: &Config, folder: &Path) -> Result<BTreeMap<String, Wanted>
     Ok(wanted)
 }
 
-fn is_wasm(file: &str) -> bool {
+pub fn is_wasm(file: &str) -> bool {
     Path::new(file).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wasm"))
 }

@@ -3,7 +3,7 @@
 mod agent_tools;
 mod connection;
 pub mod election;
-mod folder;
+pub mod folder;
 mod last_good;
 mod metrics;
 mod reload;

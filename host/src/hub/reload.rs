@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -16,7 +15,7 @@ use super::{Alarm, Hub};
 use crate::changes::Changes;
 use crate::config::{Config, GuestConfig, Secrets};
 use crate::home::{self, Home};
-use crate::sandbox::{Guest, Sandbox};
+use crate::sandbox::{BoundSecrets, Guest, Sandbox};
 
 struct Reloader {
     hub: Arc<Hub>,
@@ -116,20 +115,29 @@ impl Reloader {
     fn load_changed(&mut self, wanted: BTreeMap<String, Wanted>, retry_failed: bool) {
         let mut old = std::mem::take(&mut self.slots);
         for (name, wanted) in wanted {
+            let secrets = BoundSecrets::find(&wanted.settings, &self.secrets).map_err(|missing| missing.to_string());
             let slot = match old.remove(&name) {
-                Some(slot) if slot.wanted == wanted && !(retry_failed && slot.problem.is_some()) => slot,
+                Some(slot)
+                    if (&slot.wanted, &slot.secrets) == (&wanted, &secrets)
+                        && !(retry_failed && slot.problem.is_some()) =>
+                {
+                    slot
+                }
                 old => {
-                    let is_missing = matches!(wanted.origin, Origin::Missing(_));
-                    let running = old.and_then(|slot| slot.running).filter(|_| !is_missing);
-                    let copy = LastGood::of(&self.hub.home, &name);
-                    if is_missing {
-                        copy.remove();
+                    let mut slot = Slot {
+                        wanted,
+                        secrets,
+                        running: old.and_then(|slot| slot.running),
+                        loading: true,
+                        problem: None,
+                    };
+                    if matches!(slot.wanted.origin, Origin::Missing(_)) {
+                        LastGood::of(&self.hub.home, &name).remove();
+                        slot.running = None;
                     }
-                    let load = load(self.sandbox.clone(), self.hub.home.cache(), wanted.clone(), copy);
-                    if let Some(outdated) = self.loading.insert(name.clone(), self.loads.spawn(load)) {
-                        outdated.abort();
-                    }
-                    Slot { wanted, running, loading: true, problem: None }
+                    let load = load(self.sandbox.clone(), self.hub.home.clone(), name.clone(), slot.clone());
+                    self.loading.insert(name.clone(), self.loads.spawn(load)).inspect(|outdated| outdated.abort());
+                    slot
                 }
             };
             self.slots.insert(name, slot);
@@ -167,11 +175,13 @@ impl Reloader {
     }
 }
 
-async fn load(sandbox: Arc<OnceCell<Sandbox>>, cache: PathBuf, wanted: Wanted, copy: LastGood) -> Loaded {
+async fn load(sandbox: Arc<OnceCell<Sandbox>>, home: Home, name: String, Slot { wanted, secrets, .. }: Slot) -> Loaded {
+    let copy = LastGood::of(&home, &name);
     let attempt = async |origin: Origin, settings: &GuestConfig| {
-        let sandbox = sandbox.get_or_try_init(async || Sandbox::new(cache.clone())).await?;
+        let secrets = secrets.clone().map_err(anyhow::Error::msg)?;
+        let sandbox = sandbox.get_or_try_init(async || Sandbox::new(&home)).await?;
         let wasm = task::spawn_blocking(move || origin.read()).await??;
-        anyhow::Ok((sandbox.load(&wasm, settings).await?, wasm))
+        anyhow::Ok((sandbox.load(&name, &wasm, settings, secrets).await?, wasm))
     };
     match attempt(wanted.origin.clone(), &wanted.settings).await {
         Ok((guest, wasm)) => {

@@ -102,8 +102,8 @@ impl Hub {
         else {
             return Ok(None);
         };
-        let record = pipeline::inbound(&setup, source, original.envelope, &original.text).await;
-        let admission = Admission { source: source.name.clone(), delivery: None, rerun_of: Some(id), record };
+        let (record, drafts) = pipeline::inbound(&setup, source, original.envelope, &original.text).await;
+        let admission = Admission { source: source.name.clone(), delivery: None, rerun_of: Some(id), record, drafts };
         self.ledger.write(move |books| books.admit(admission)).await.map(Some)
     }
 }

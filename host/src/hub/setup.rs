@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tokio::sync::Semaphore;
-
 use super::folder::Wanted;
+use crate::capped::Allowance;
 use crate::config::{Config, Secrets, SourceConfig};
 use crate::gate::Gate;
 use crate::ingress::{self, Credentials};
 use crate::message::Hold;
-use crate::sandbox::Guest;
+use crate::sandbox::{BoundSecrets, Guest};
 use crate::tools::GuestTool;
 use crate::wire::ToolInfo;
 
@@ -32,7 +31,7 @@ pub struct Source {
     /// The filters for its messages and replies, in order.
     pub chain: Vec<Stage>,
     /// Memory for requests in progress. Each source has its own, so a stuck one starves no other.
-    pub intake: Arc<Semaphore>,
+    pub intake: Allowance,
 }
 
 pub struct Stage {
@@ -44,6 +43,8 @@ pub struct Stage {
 #[derive(Clone)]
 pub struct Slot {
     pub wanted: Wanted,
+    /// A new value loads the guest again, too.
+    pub secrets: Result<BoundSecrets, String>,
     /// May be an older version, while the wanted one loads or if it cannot.
     pub running: Option<Arc<Guest>>,
     pub loading: bool,

@@ -112,7 +112,7 @@ fn ungranted(setup: &Setup, name: &str, slot: &Slot, role: Role) -> Option<Strin
             format!("replier = {quoted} to a source"),
         ),
         Role::Tools => (slot.wanted.settings.tools, format!("tools = true to [guests.{name}]")),
-        Role::Setup => return None,
+        Role::Setup | Role::Manifest => return None,
     };
     (!granted).then(|| format!("{}: add {line}", name_of(role)))
 }

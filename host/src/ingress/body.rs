@@ -1,14 +1,12 @@
 //! Reading a request's body, within limits of size, time and memory.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use axum::body::{Body, HttpBody};
+use axum::body::{Body, Bytes};
 use http::{HeaderMap, StatusCode, header};
-use http_body_util::BodyExt;
-use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::Refusal;
+use crate::capped::{Allowance, Refused};
 
 const BODY_BYTES: usize = 25 << 20;
 const BODY_TIME: Duration = Duration::from_secs(30);
@@ -17,37 +15,21 @@ const INTAKE_BYTES: usize = 128 << 20;
 /// What a request counts for before its body does, which limits how many there can be.
 const REQUEST_BYTES: u32 = 64 << 10;
 
-pub fn new_intake() -> Arc<Semaphore> {
-    Arc::new(Semaphore::new(INTAKE_BYTES))
+pub fn new_intake() -> Allowance {
+    Allowance::new(INTAKE_BYTES, REQUEST_BYTES)
 }
 
-/// The body, and its share of the source's intake.
-pub async fn read(mut body: Body, intake: &Semaphore) -> Result<(Vec<u8>, SemaphorePermit<'_>), Refusal> {
-    let too_large = || {
-        Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, "the body is over the limit of 25 MiB: send a summary or a link")
-    };
-    let take = |bytes| {
-        intake.try_acquire_many(bytes).map_err(|_| Refusal::unavailable("this source is overloaded: try again"))
-    };
-    if body.size_hint().lower() > BODY_BYTES as u64 {
-        return Err(too_large());
-    }
-    let (mut bytes, mut share) = (Vec::new(), take(REQUEST_BYTES)?);
-    let all = async {
-        while let Some(frame) = body.frame().await {
-            let frame = frame.map_err(|_| Refusal::bad_request("the body broke off"))?;
-            let Some(data) = frame.data_ref() else { continue };
-            if bytes.len() + data.len() > BODY_BYTES {
-                return Err(too_large());
-            }
-            share.merge(take(data.len() as u32)?);
-            bytes.extend_from_slice(data);
-        }
-        Ok(())
-    };
+pub async fn read(body: Body, intake: &Allowance) -> Result<Bytes, Refusal> {
     let too_slow = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the body took over 30 s to arrive");
-    tokio::time::timeout(BODY_TIME, all).await.map_err(too_slow)??;
-    Ok((bytes, share))
+    let read = tokio::time::timeout(BODY_TIME, intake.read(body, BODY_BYTES)).await.map_err(too_slow)?;
+    read.map_err(|refused| match refused {
+        Refused::TooLarge => Refusal::new(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            "the body is over the limit of 25 MiB: send a summary or a link",
+        ),
+        Refused::NoRoom => Refusal::unavailable("this source is overloaded: try again"),
+        Refused::BrokeOff => Refusal::bad_request("the body broke off"),
+    })
 }
 
 pub fn as_text<'a>(bytes: &'a [u8], headers: &HeaderMap) -> Result<&'a str, Refusal> {

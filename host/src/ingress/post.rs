@@ -34,8 +34,8 @@ pub async fn receive(hub: &Arc<Hub>, request: Request) -> Result<Response, Refus
     if options.wait.is_some() && !source.config.replies {
         return Err(Refusal::bad_request("this source is one-way, so no reply will come: leave out ?wait="));
     }
-    let (name, intake) = (source.name.clone(), source.intake.clone());
-    let (bytes, share) = body::read(body, &intake).await?;
+    let name = source.name.clone();
+    let bytes = body::read(body, &source.intake).await?;
     let text = body::as_text(&bytes, &head.headers)?;
 
     if let Some(response) = verdict(hub, source, &sender, text).await? {
@@ -50,8 +50,8 @@ pub async fn receive(hub: &Arc<Hub>, request: Request) -> Result<Response, Refus
 
     setup = hub.settled(&name).await;
     let source = setup.sources.get(&name).ok_or_else(Refusal::no_source)?;
-    let record = pipeline::inbound(&setup, source, envelope, text).await;
-    let admission = Admission { source: name.clone(), delivery, rerun_of: None, record };
+    let (record, drafts) = pipeline::inbound(&setup, source, envelope, text).await;
+    let admission = Admission { source: name.clone(), delivery, rerun_of: None, record, drafts };
     let receipt = hub.ledger.write(move |books| books.admit(admission)).await?;
     hub.metrics.message(&name, receipt.outcome);
     if receipt.outcome == Outcome::Held && !Arc::ptr_eq(&setup, &hub.current()) {
@@ -59,7 +59,7 @@ pub async fn receive(hub: &Arc<Hub>, request: Request) -> Result<Response, Refus
         hub.prepare_release(&hub.current()).await;
         hub.release_soon();
     }
-    drop((bytes, share, setup));
+    drop((bytes, setup));
 
     let answer = match (wait, receipt) {
         (None, _) | (_, Receipt { outcome: Outcome::Dropped, .. }) => Some("ok".into()),

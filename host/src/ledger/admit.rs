@@ -4,6 +4,7 @@ use super::Books;
 use super::batch::Undo;
 use crate::message::{ChatId, EventId, Outcome, State};
 use crate::router::{Route, Router};
+use crate::sandbox::Draft;
 use crate::store::{NewEvent, Queued, Record, Result, Verdict};
 
 /// What one arrival came to. It is stored whole or not at all.
@@ -14,6 +15,7 @@ pub struct Admission {
     /// The stored event that has run again.
     pub rerun_of: Option<EventId>,
     pub record: Record,
+    pub drafts: Vec<Draft>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -25,16 +27,24 @@ pub struct Receipt {
 
 impl Books {
     pub fn admit(&mut self, admission: Admission) -> Result<Receipt> {
-        let Admission { source, delivery, rerun_of, record } = admission;
+        let Admission { source, delivery, rerun_of, record, drafts } = admission;
         if let Some(delivery) = &delivery
             && let Some((id, chat)) = self.store.find_delivery(&source, delivery)?
         {
             return Ok(Receipt { id, chat, outcome: Outcome::Duplicate });
         }
+        self.keep(drafts)?;
         if let Some(id) = rerun_of {
             self.store.note(id, "ran again", None, self.now)?;
         }
         self.put(&source, delivery.as_deref(), rerun_of, record)
+    }
+
+    /// Stores what guests wrote. Their next calls wait until that can be read.
+    pub fn keep(&mut self, drafts: Vec<Draft>) -> Result<()> {
+        drafts.iter().try_for_each(|draft| self.store.put_values(&draft.guest, &draft.writes))?;
+        self.batch.drafts.extend(drafts);
+        Ok(())
     }
 
     fn put(

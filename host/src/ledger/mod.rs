@@ -23,6 +23,7 @@ use crate::clock::{self, Millis};
 use crate::message::EventId;
 use crate::process;
 use crate::router::Router;
+use crate::sandbox::Draft;
 use crate::store::{self, Store};
 use crate::wire::{SessionId, ToLink};
 
@@ -82,6 +83,8 @@ struct Batch {
     /// Sent only if it commits.
     verdicts: Vec<(SessionId, ToLink)>,
     news: Vec<News>,
+    /// Each holds its guest's store until the transaction is over.
+    drafts: Vec<Draft>,
 }
 
 #[derive(Clone)]

@@ -5,20 +5,22 @@ use std::fmt::Write;
 use super::step;
 use crate::hub::{Setup, Source, Stage};
 use crate::message::{Class, Decided, Envelope, Fate, Hold, Passed, Step};
-use crate::sandbox::{Decision, Message, Role};
+use crate::sandbox::{Decision, Draft, Guest, Message, Role, Scope};
 use crate::store::Record;
 use crate::{event, gate};
 
 /// Bytes in a sender's name, a topic, a key or a conversation's name.
 const LABEL_BYTES: usize = 512;
 
-pub async fn inbound(setup: &Setup, source: &Source, envelope: Envelope, text: &str) -> Record {
-    let mut steps = Vec::new();
-    let fate = match filter(setup, source, &envelope, text, &mut steps).await {
-        Ok(passed) => Fate::Passed(passed),
-        Err(stopped) => stopped,
-    };
-    Record::new(envelope, text, fate, steps)
+/// Also returns what its guests wrote, to be stored with it.
+pub async fn inbound(setup: &Setup, source: &Source, envelope: Envelope, text: &str) -> (Record, Vec<Draft>) {
+    let (mut steps, mut scope) = (Vec::new(), Scope::default());
+    let fate = filter(setup, source, &envelope, text, &mut steps, &mut scope)
+        .await
+        .map_or_else(|stopped| stopped, Fate::Passed);
+    // A held message will run again, and must find the stores as they were.
+    let drafts = if matches!(fate, Fate::Held(_)) { Vec::new() } else { scope.drafts };
+    (Record::new(envelope, text, fate, steps), drafts)
 }
 
 async fn filter(
@@ -27,6 +29,7 @@ async fn filter(
     envelope: &Envelope,
     text: &str,
     steps: &mut Vec<Step>,
+    scope: &mut Scope,
 ) -> Result<Passed, Fate> {
     if !source.gate.admits(&envelope.sender) {
         return Err(Fate::Dropped(gate::denial(&source.name, &source.config, &envelope.sender)));
@@ -40,7 +43,7 @@ async fn filter(
         urgent: false,
     };
     for stage in &source.chain {
-        run_stage(setup, stage, &mut message, steps).await?;
+        run_stage(setup, stage, &mut message, steps, scope).await?;
     }
     let class = match message.urgent {
         _ if source.gate.approves(&envelope.sender) => Class::Exempt,
@@ -51,7 +54,13 @@ async fn filter(
     Ok(Passed { content: message.content, meta, topic: message.topic, class })
 }
 
-async fn run_stage(setup: &Setup, stage: &Stage, message: &mut Message, steps: &mut Vec<Step>) -> Result<(), Fate> {
+async fn run_stage(
+    setup: &Setup,
+    stage: &Stage,
+    message: &mut Message,
+    steps: &mut Vec<Step>,
+    scope: &mut Scope,
+) -> Result<(), Fate> {
     let name = &stage.guest;
     let guest = setup.guest(name).map_err(Fate::Held)?;
     let held =
@@ -61,23 +70,27 @@ async fn run_stage(setup: &Setup, stage: &Stage, message: &mut Message, steps: &
         return if is_mistake { Err(held("it is listed in `filters`, but is not a filter")) } else { Ok(()) };
     }
 
-    let mut call = guest.on_message(message).await;
-    let decision = std::mem::replace(&mut call.result, Ok(Decision::Pass));
-    let (decided, reason) = match decision {
+    let step = steps.push_mut(filter_message(name, guest, stage.listed, message, scope).await);
+    match step.decision {
+        Decided::Pass | Decided::Replace => Ok(()),
+        Decided::Drop => Err(Fate::Dropped(format!("{name}: {}", step.reason))),
+        Decided::Failed => Err(held(&step.reason)),
+    }
+}
+
+/// Runs one filter, and makes the changes that it is allowed.
+pub async fn filter_message(name: &str, guest: &Guest, listed: bool, message: &mut Message, scope: &mut Scope) -> Step {
+    let mut call = guest.on_message(message, scope).await;
+    let (decided, reason) = match std::mem::replace(&mut call.result, Ok(Decision::Pass)) {
         Ok(Decision::Pass) => (Decided::Pass, String::new()),
         Ok(Decision::Drop(reason)) => (Decided::Drop, reason),
-        Ok(Decision::Replace(new)) => match replace(message, new, stage.listed, &mut call.log) {
+        Ok(Decision::Replace(new)) => match replace(message, new, listed, &mut call.log) {
             Ok(()) => (Decided::Replace, String::new()),
             Err(junk) => (Decided::Failed, junk),
         },
         Err(why) => (Decided::Failed, why),
     };
-    let step = steps.push_mut(step(name, &call, decided, &reason));
-    match decided {
-        Decided::Pass | Decided::Replace => Ok(()),
-        Decided::Drop => Err(Fate::Dropped(format!("{name}: {}", step.reason))),
-        Decided::Failed => Err(held(&step.reason)),
-    }
+    step(name, &call, decided, &reason)
 }
 
 /// Takes from a filter's message what a filter may change, and logs the rest.

@@ -3,8 +3,8 @@
 mod inbound;
 mod outbound;
 
-pub use self::inbound::{check_label, inbound};
-pub use self::outbound::{outbound, replier};
+pub use self::inbound::{check_label, filter_message, inbound};
+pub use self::outbound::{filter_reply, outbound, replier};
 use crate::message::{Decided, Step};
 use crate::sandbox::Call;
 use crate::text;
@@ -18,6 +18,7 @@ fn step<T>(guest: &str, call: &Call<T>, decision: Decided, reason: &str) -> Step
         decision,
         reason: text::cut(reason, REASON_BYTES).into(),
         micros: call.took.as_micros() as u64,
+        memory: call.memory,
         log: call.log.clone(),
     }
 }

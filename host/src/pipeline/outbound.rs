@@ -2,35 +2,40 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use super::step;
 use crate::hub::{Setup, Source};
 use crate::message::{Decided, Step};
-use crate::sandbox::{Guest, Reply, ReplyDecision, Role};
+use crate::sandbox::{Guest, Reply, ReplyDecision, Role, Scope};
 
 /// Rewrites the reply. After an error, nothing may be sent.
-pub async fn outbound(setup: &Setup, source: &Source, reply: &mut Reply) -> Result<Vec<Step>> {
+pub async fn outbound(setup: &Setup, source: &Source, reply: &mut Reply, scope: &mut Scope) -> Result<Vec<Step>> {
     let mut steps = Vec::new();
     for name in source.chain.iter().map(|stage| &stage.guest) {
         let guest = ready(setup, name)?;
-        if !guest.has(Role::ReplyFilter) {
-            continue;
+        if guest.has(Role::ReplyFilter) {
+            let Step { decision, reason, .. } = steps.push_mut(filter_reply(name, guest, reply, scope).await);
+            ensure!(*decision != Decided::Drop, "not sent: the guest {name} refused it: {reason}");
+            ensure!(*decision != Decided::Failed, "not sent: the guest {name} failed: {reason}");
         }
-        let call = guest.on_reply(reply).await;
-        let decided = match &call.result {
-            Ok(ReplyDecision::Pass) => Decided::Pass,
-            Ok(ReplyDecision::Replace(text)) => {
-                ensure!(!text.trim().is_empty(), "not sent: the guest {name} left no text");
-                reply.text.clone_from(text);
-                Decided::Replace
-            }
-            Ok(ReplyDecision::Drop(reason)) => bail!("not sent: the guest {name} refused it: {reason}"),
-            Err(why) => bail!("not sent: the guest {name} failed: {why}"),
-        };
-        steps.push(step(name, &call, decided, ""));
     }
     Ok(steps)
+}
+
+pub async fn filter_reply(name: &str, guest: &Guest, reply: &mut Reply, scope: &mut Scope) -> Step {
+    let call = guest.on_reply(reply, scope).await;
+    let (decided, reason) = match &call.result {
+        Ok(ReplyDecision::Pass) => (Decided::Pass, ""),
+        Ok(ReplyDecision::Replace(text)) if text.trim().is_empty() => (Decided::Failed, "it left no text"),
+        Ok(ReplyDecision::Replace(text)) => {
+            reply.text.clone_from(text);
+            (Decided::Replace, "")
+        }
+        Ok(ReplyDecision::Drop(reason)) => (Decided::Drop, reason.as_str()),
+        Err(why) => (Decided::Failed, why.as_str()),
+    };
+    step(name, &call, decided, reason)
 }
 
 pub fn replier<'a>(setup: &'a Setup, name: &str) -> Result<&'a Arc<Guest>> {

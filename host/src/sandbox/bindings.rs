@@ -12,7 +12,8 @@ wasmtime::component::bindgen!({
         }
     ",
     world: "sluice:host/everything",
-    imports: { default: trappable },
+    imports: { default: async | trappable },
+    with: { "sluice:channel/websocket.connection": super::egress::Connection },
     exports: { default: async },
 });
 

@@ -4,15 +4,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 use tokio::sync::Semaphore;
 use wasmtime::component::{ComponentNamedList, Instance, InstancePre, Lift, Lower};
 use wasmtime::{Store, WasmBacktrace};
 
+use super::deadline::Deadline;
+use super::egress::{BoundSecrets, Egress};
 use super::roles::{Exports, Function, Role};
-use super::state::{self, Grants, State};
+use super::state::{self, Grants, Scope, State};
 use super::ticker::Ticker;
 use super::{Sandbox, Wasm, limits};
 use crate::config::GuestConfig;
@@ -61,12 +63,45 @@ impl<T> Call<(Result<T, String>,)> {
 
 impl Sandbox {
     /// Compiles a guest and tries it once, so that one that cannot work never replaces one that does.
-    pub async fn load(&self, wasm: &Wasm, settings: &GuestConfig) -> Result<Guest> {
+    pub async fn load(&self, name: &str, wasm: &Wasm, settings: &GuestConfig, secrets: BoundSecrets) -> Result<Guest> {
+        let egress = Egress::new(settings.host_grants().cloned().collect(), secrets);
+        let mut guest = self.start(name, wasm, settings, Some(Arc::new(egress))).await?;
+        guest.check_settings().await?;
+        if guest.has(Role::Tools) && settings.tools {
+            let (tools,) = guest.list_tools().await.result.map_err(|why| anyhow!("it cannot list its tools: {why}"))?;
+            guest.tools =
+                GuestTool::vet(tools.into_iter().map(|tool| (tool.name, tool.description, tool.input_schema)))?;
+        }
+        guest.calls.store(0, Relaxed);
+        Ok(guest)
+    }
+
+    /// Compiles a guest and checks its exports. Without `egress` it is fit for a dry run.
+    pub async fn start(
+        &self,
+        name: &str,
+        wasm: &Wasm,
+        settings: &GuestConfig,
+        egress: Option<Arc<Egress>>,
+    ) -> Result<Guest> {
+        ensure!(
+            settings.sha256.as_ref().is_none_or(|pin| pin.eq_ignore_ascii_case(&wasm.digest)),
+            "its SHA-256 is {}, which is not the `sha256` in sluice.toml",
+            wasm.digest
+        );
         let component = self.component(wasm).await?;
         let exports = Exports::of(&component)?;
         let template = self.linker.instantiate_pre(&component).map_err(anyhow::Error::from);
         let stamp = Sha256::new_with_prefix(&wasm.digest).chain_update(serde_json::to_vec(settings)?).finalize();
-        let mut guest = Guest {
+        let grants = Grants {
+            name: name.into(),
+            config_json: serde_json::to_string(&settings.config)?,
+            memory_mb: settings.memory_mb,
+            store_bytes: settings.store.then_some((settings.store_kb as usize) << 10),
+            values: self.values.clone(),
+            egress,
+        };
+        let guest = Guest {
             digest: wasm.digest.clone(),
             stamp: hex::encode(&stamp[..8]),
             tools: Vec::new(),
@@ -74,10 +109,7 @@ impl Sandbox {
             failures: AtomicU64::new(0),
             exports,
             template: template.context("it imports something that Sluice does not provide")?,
-            grants: Arc::new(Grants {
-                config_json: serde_json::to_string(&settings.config)?,
-                memory_mb: settings.memory_mb,
-            }),
+            grants: Arc::new(grants),
             timeout: Duration::from_millis(settings.timeout_ms.into()),
             reuse: settings.reuse.unwrap_or(wasm.is_bundled),
             idle: Mutex::default(),
@@ -86,20 +118,9 @@ impl Sandbox {
         };
 
         let mut store = guest.new_store();
-        let instance = guest
-            .in_time(guest.instantiate(&mut store))
-            .await
-            .map_err(|error| anyhow!("it cannot start: {}", explain(&error)))?;
+        let started = guest.in_time(store.data().deadline.clone(), guest.instantiate(&mut store)).await;
+        let instance = started.map_err(|error| anyhow!("it cannot start: {}", explain(&error)))?;
         guest.exports.check_types(&mut store, &instance)?;
-        if guest.has(Role::Setup) {
-            guest.check().await.result.map_err(|why| anyhow!("it refuses its settings: {why}"))?;
-        }
-        if guest.has(Role::Tools) && settings.tools {
-            let (tools,) = guest.list_tools().await.result.map_err(|why| anyhow!("it cannot list its tools: {why}"))?;
-            guest.tools =
-                GuestTool::vet(tools.into_iter().map(|tool| (tool.name, tool.description, tool.input_schema)))?;
-        }
-        guest.calls.store(0, Relaxed);
         Ok(guest)
     }
 }
@@ -113,29 +134,46 @@ impl Guest {
         self.exports.roles.iter().copied()
     }
 
-    pub(super) async fn call<P, R>(&self, function: Function<P, R>, params: P, input_bytes: usize) -> Call<R>
+    pub fn imports(&self) -> Vec<String> {
+        let kind = self.template.component().component_type();
+        kind.imports(self.template.engine()).map(|(name, _)| name.into()).collect()
+    }
+
+    pub async fn check_settings(&self) -> Result<()> {
+        let checked = if self.has(Role::Setup) { self.check().await.result } else { Ok(()) };
+        checked.map_err(|why| anyhow!("it refuses its settings: {why}"))
+    }
+
+    pub(super) async fn call<P, R>(
+        &self,
+        function: Function<P, R>,
+        params: P,
+        input_bytes: usize,
+        scope: &mut Scope,
+    ) -> Call<R>
     where
         P: ComponentNamedList + Lower + Send + Sync,
         R: ComponentNamedList + Lift + Send + Sync + 'static,
     {
         let _turn = self.turns.acquire().await;
         let began = Instant::now();
-        let idle = self.idle.lock().pop();
-        let (mut store, reused) =
-            idle.map_or_else(|| (self.new_store(), None), |(store, instance)| (store, Some(instance)));
+        let (store, reused) = self.idle.lock().pop().unzip();
+        let mut store = store.unwrap_or_else(|| self.new_store());
         store.set_hostcall_fuel(limits::output_bytes(input_bytes));
 
-        let outcome = self
-            .in_time(async {
-                let instance = match reused {
-                    Some(instance) => instance,
-                    None => self.instantiate(&mut store).await?,
-                };
-                store.set_epoch_deadline(1);
-                let typed = self.exports.typed(&function, &mut store, &instance)?;
-                Ok((typed.call_async(&mut store, params).await?, instance))
-            })
-            .await;
+        std::mem::swap(scope, &mut store.data_mut().scope);
+        let deadline = store.data().deadline.clone();
+        let call = async {
+            let instance = match reused {
+                Some(instance) => instance,
+                None => self.instantiate(&mut store).await?,
+            };
+            store.set_epoch_deadline(1);
+            let typed = self.exports.typed(&function, &mut store, &instance)?;
+            Ok((typed.call_async(&mut store, params).await?, instance))
+        };
+        let outcome = self.in_time(deadline, call).await;
+        std::mem::swap(scope, &mut store.data_mut().scope);
 
         let (mut log, memory) = (store.data().log.take(), store.data().memory.used);
         self.calls.fetch_add(1, Relaxed);
@@ -164,10 +202,8 @@ impl Guest {
         Ok(self.template.instantiate_async(store).await?)
     }
 
-    /// By the wall clock, since a guest that waits in a host call is never interrupted.
-    async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let timed = tokio::time::timeout(self.timeout, self.ticker.during(work)).await;
-        timed.map_err(|_| anyhow!("it timed out after {} ms (`timeout_ms`)", self.timeout.as_millis()))?
+    async fn in_time<T>(&self, deadline: Deadline, work: impl Future<Output = Result<T>>) -> Result<T> {
+        deadline.enforce(self.timeout, self.ticker.during(work)).await
     }
 }
 
@@ -178,7 +214,13 @@ fn explain(error: &anyhow::Error) -> String {
     text::cut(&cause, limits::REASON_BYTES).into()
 }
 
+/// The innermost frames, by name if the guest was built with names.
 fn backtrace(error: &anyhow::Error) -> String {
-    let Some(trace) = error.downcast_ref::<WasmBacktrace>() else { return String::new() };
-    text::cut(&format!("\n{trace}"), limits::LOG_KEPT_BYTES).into()
+    let frames = error.downcast_ref::<WasmBacktrace>().map_or(&[][..], WasmBacktrace::frames);
+    let lines = frames.iter().map(|frame| {
+        let name = frame.func_name().map(|name| format!("{:#}", rustc_demangle::demangle(name)));
+        let name = name.unwrap_or_else(|| format!("function {}", frame.func_index()));
+        format!("  at {}\n", text::cut(&name, limits::REASON_BYTES))
+    });
+    if frames.is_empty() { String::new() } else { format!("\nbacktrace:\n{}", lines.collect::<String>()) }
 }

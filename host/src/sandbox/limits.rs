@@ -1,5 +1,7 @@
 //! What one guest may take from the host. Time and memory are in its settings.
 
+use std::time::Duration;
+
 use wasmtime::{ResourceLimiter, Result, bail};
 
 const MIB: usize = 1 << 20;
@@ -28,6 +30,21 @@ pub const LOG_KEPT_BYTES: usize = 16 * 1024;
 pub const LOG_WRITTEN_BYTES: usize = 4 * MIB;
 /// Bytes kept of a reason or an error.
 pub const REASON_BYTES: usize = 1024;
+/// Wall-clock time for a call that uses the network, and for each step of that use.
+pub const NETWORK_TIME: Duration = Duration::from_secs(30);
+/// The longest time-out that one request may ask for, as a long poll does.
+pub const LONGEST_REQUEST: Duration = Duration::from_secs(120);
+/// Connections of one instance at a time. Each is a descriptor of the host's.
+pub const CONNECTIONS: usize = 4;
+/// Bytes in one HTTP body, and in all that one instance has the host hold.
+pub const BODY_BYTES: usize = 26 * MIB;
+pub const BODIES_BYTES: usize = 64 * MIB;
+/// Bytes in one set of HTTP headers. A guest may hold as many sets as it has handles.
+pub const HEADER_BYTES: usize = 32 * 1024;
+/// Bytes in one WebSocket message.
+pub const FRAME_BYTES: usize = 8 * MIB;
+/// Bytes in a key of the guest's store.
+pub const KEY_BYTES: usize = 1024;
 /// An instance is not reused after an input this large, since its memory never shrinks.
 pub const REUSABLE_INPUT_BYTES: usize = MIB;
 

@@ -29,6 +29,10 @@ impl Log {
         buffer.written
     }
 
+    pub fn remark(&self, remark: &str) {
+        self.append(format!("[sluice] {remark}\n").as_bytes());
+    }
+
     pub fn take(&self) -> String {
         let Buffer { kept, written } = std::mem::take(&mut *self.0.lock());
         let text = String::from_utf8_lossy(&kept).into_owned();

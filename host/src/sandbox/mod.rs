@@ -3,14 +3,18 @@
 mod bindings;
 mod bundled;
 pub mod compile;
+mod deadline;
+mod egress;
 mod guest;
 mod limits;
 mod log;
 mod roles;
 mod state;
 mod ticker;
+mod values;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use wasmtime::component::{HasSelf, Linker};
@@ -19,27 +23,35 @@ use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 pub use self::bindings::{Decision, Message, Reply, ReplyDecision};
 pub use self::bundled::Bundled;
 pub use self::compile::Wasm;
+pub use self::egress::BoundSecrets;
 pub use self::guest::{Call, Guest};
 pub use self::roles::Role;
+pub use self::state::Scope;
 use self::state::State;
 use self::ticker::Ticker;
+pub use self::values::Draft;
+use self::values::Values;
+use crate::home::Home;
 
 pub struct Sandbox {
     engine: Engine,
     linker: Linker<State>,
     ticker: Ticker,
+    /// Private to the user: the code in it runs unchecked.
     cache: PathBuf,
+    values: Arc<Values>,
 }
 
 impl Sandbox {
-    /// `cache` must be private to the user: the code in it runs unchecked.
-    pub fn new(cache: PathBuf) -> Result<Self> {
+    pub fn new(home: &Home) -> Result<Self> {
         let engine = Engine::new(engine_config().allocation_strategy(pool()))?;
         let mut linker = Linker::new(&engine);
         // Language runtimes import all of WASI. What a guest can reach through it is set in `State`.
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
+        wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker)?;
         bindings::Everything::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
-        Ok(Self { ticker: Ticker::start(&engine)?, engine, linker, cache })
+        let values = Arc::new(Values::new(home.database()));
+        Ok(Self { ticker: Ticker::start(&engine)?, engine, linker, cache: home.cache(), values })
     }
 }
 

@@ -11,7 +11,7 @@ use wasmtime::component::{Component, ComponentExportIndex, ComponentNamedList, I
 
 use super::bindings::{Decision, Message, Reply, ReplyDecision, Tool};
 use super::state::State;
-use super::{Call, Guest};
+use super::{Call, Guest, Scope};
 use crate::message::name_of;
 
 const PACKAGE: &str = "sluice:channel/";
@@ -28,6 +28,7 @@ pub enum Role {
     Replier,
     Tools,
     Setup,
+    Manifest,
 }
 
 /// A function of a role, with its parameters and result.
@@ -41,30 +42,35 @@ const SEND: Function<(&Reply,), Fallible<String>> = Function(Role::Replier, "sen
 const LIST_TOOLS: Function<(), (Vec<Tool>,)> = Function(Role::Tools, "list-tools", PhantomData);
 const CALL_TOOL: Function<(&str, &str), Fallible<String>> = Function(Role::Tools, "call-tool", PhantomData);
 const CHECK: Function<(), Fallible<()>> = Function(Role::Setup, "check", PhantomData);
+const DESCRIBE: Function<(&str,), Fallible<String>> = Function(Role::Manifest, "describe", PhantomData);
 
 impl Guest {
-    pub async fn on_message(&self, message: &Message) -> Call<Decision> {
-        self.call(ON_MESSAGE, (message,), message.content.len()).await.flatten()
+    pub async fn on_message(&self, message: &Message, scope: &mut Scope) -> Call<Decision> {
+        self.call(ON_MESSAGE, (message,), message.content.len(), scope).await.flatten()
     }
 
-    pub async fn on_reply(&self, reply: &Reply) -> Call<ReplyDecision> {
-        self.call(ON_REPLY, (reply,), reply.text.len()).await.flatten()
+    pub async fn on_reply(&self, reply: &Reply, scope: &mut Scope) -> Call<ReplyDecision> {
+        self.call(ON_REPLY, (reply,), reply.text.len(), scope).await.flatten()
     }
 
-    pub async fn send(&self, reply: &Reply) -> Call<String> {
-        self.call(SEND, (reply,), reply.text.len()).await.flatten()
+    pub async fn send(&self, reply: &Reply, scope: &mut Scope) -> Call<String> {
+        self.call(SEND, (reply,), reply.text.len(), scope).await.flatten()
     }
 
-    pub async fn call_tool(&self, name: &str, arguments: &str) -> Call<String> {
-        self.call(CALL_TOOL, (name, arguments), arguments.len()).await.flatten()
+    pub async fn call_tool(&self, name: &str, arguments: &str, scope: &mut Scope) -> Call<String> {
+        self.call(CALL_TOOL, (name, arguments), arguments.len(), scope).await.flatten()
+    }
+
+    pub async fn describe(&self, name: &str) -> Call<String> {
+        self.call(DESCRIBE, (name,), 0, &mut Scope::default()).await.flatten()
     }
 
     pub(super) async fn list_tools(&self) -> Call<(Vec<Tool>,)> {
-        self.call(LIST_TOOLS, (), 0).await
+        self.call(LIST_TOOLS, (), 0, &mut Scope::default()).await
     }
 
     pub(super) async fn check(&self) -> Call<()> {
-        self.call(CHECK, (), 0).await.flatten()
+        self.call(CHECK, (), 0, &mut Scope::default()).await.flatten()
     }
 }
 
@@ -125,6 +131,7 @@ impl Exports {
                 Role::Tools => {
                     _ = (self.typed(&LIST_TOOLS, store, instance)?, self.typed(&CALL_TOOL, store, instance)?)
                 }
+                Role::Manifest => _ = self.typed(&DESCRIBE, store, instance)?,
                 Role::Setup => _ = self.typed(&CHECK, store, instance)?,
             }
         }

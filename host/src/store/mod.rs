@@ -10,6 +10,7 @@ mod replies;
 mod retention;
 mod schema;
 mod sessions;
+mod values;
 
 use std::fs::OpenOptions;
 use std::os::unix::fs::OpenOptionsExt;
@@ -23,6 +24,7 @@ pub use self::journal::{Detail, Entry, Journal, MessageEntry};
 pub use self::prompts::{Prompt, PromptId};
 pub use self::queue::Queued;
 pub use self::replies::{NewReply, ReplyId};
+pub use self::values::entry_size;
 
 pub type Error = rusqlite::Error;
 pub type Result<T> = rusqlite::Result<T>;

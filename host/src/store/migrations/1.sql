@@ -102,3 +102,15 @@ create table notice (
     at integer not null,
     text text not null
 ) strict;
+
+create table guest_value (
+    guest text not null,
+    key text not null,
+    value text not null,
+    primary key (guest, key)
+) strict, without rowid;
+
+create table guest_usage (
+    guest text primary key,
+    bytes integer not null
+) strict, without rowid;

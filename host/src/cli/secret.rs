@@ -1,0 +1,42 @@
+//! `sluice secret`. A secret is never an argument, so no shell history or agent sees it.
+
+use std::io::{self, IsTerminal};
+
+use anyhow::{Context, Result};
+
+use super::terminal::say;
+use crate::config::{Secret, Secrets};
+use crate::home::Home;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Store a secret in secrets.env, from a hidden prompt or standard input
+    Set { name: String },
+}
+
+pub fn run(home: &Home, Command::Set { name }: Command) -> Result<()> {
+    Secrets::check_name(&name)?;
+    let typed = if io::stdin().is_terminal() {
+        prompt(&name)?
+    } else {
+        io::read_to_string(io::stdin()).context("standard input is not text")?
+    };
+    home.prepare()?;
+    Secrets::store(home, &name, &Secret::typed(&typed)?)?;
+    say!("Stored {name} in {}", home.secrets().display());
+    Ok(())
+}
+
+/// One line, hidden in a terminal. `None` if it is empty, or if there is none.
+pub fn ask(name: &str) -> Result<Option<Secret>> {
+    let typed = if io::stdin().is_terminal() {
+        prompt(name)?
+    } else {
+        io::stdin().lines().next().transpose()?.unwrap_or_default()
+    };
+    (!typed.trim().is_empty()).then(|| Secret::typed(&typed)).transpose()
+}
+
+fn prompt(name: &str) -> Result<String> {
+    Ok(rpassword::prompt_password(format!("{name} (hidden): "))?)
+}

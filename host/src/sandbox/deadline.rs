@@ -1,0 +1,62 @@
+//! When a call must end, by the wall clock: a guest that waits in a host call is never interrupted.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until};
+
+use super::limits::NETWORK_TIME;
+
+#[derive(Clone)]
+pub struct Deadline(watch::Sender<Clock>);
+
+#[derive(Clone, Copy)]
+struct Clock {
+    began: Instant,
+    allowed: Duration,
+    /// Waiting for its turn, which is not the guest's doing.
+    paused: bool,
+}
+
+impl Default for Deadline {
+    fn default() -> Self {
+        Self(watch::Sender::new(Clock { began: Instant::now(), allowed: Duration::ZERO, paused: false }))
+    }
+}
+
+impl Deadline {
+    pub async fn enforce<T>(&self, allowed: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.0.send_replace(Clock { began: Instant::now(), allowed, paused: false });
+        tokio::select! {
+            biased;
+            result = work => result,
+            allowed = self.passed() => bail!("it timed out after {} ms (`timeout_ms`)", allowed.as_millis()),
+        }
+    }
+
+    pub fn allow_network(&self) {
+        self.0.send_modify(|clock| clock.allowed = clock.allowed.max(NETWORK_TIME));
+    }
+
+    /// The time that `wait` takes does not count.
+    pub async fn paused<T>(&self, wait: impl Future<Output = T>) -> T {
+        let since = Instant::now();
+        self.0.send_modify(|clock| clock.paused = true);
+        let result = wait.await;
+        self.0.send_modify(|clock| (clock.began, clock.paused) = (clock.began + since.elapsed(), false));
+        result
+    }
+
+    async fn passed(&self) -> Duration {
+        let mut changes = self.0.subscribe();
+        loop {
+            let clock = *changes.borrow_and_update();
+            tokio::select! {
+                biased;
+                _ = changes.changed() => {}
+                () = sleep_until(clock.began + clock.allowed), if !clock.paused => return clock.allowed,
+            }
+        }
+    }
+}
