@@ -4,6 +4,7 @@ mod agent;
 mod guests;
 mod home;
 mod http;
+pub mod mock;
 mod process;
 mod session;
 mod wait;
