@@ -21,12 +21,17 @@
 //! ```
 //!
 //! Whatever a guest prints goes to its log, which `sluice log ID` shows.
+//!
+//! With grants in sluice.toml, a guest can also use [`store`], [`http`] and [`websocket`].
 
 #[doc(hidden)]
 pub mod bindings;
 mod config;
+pub mod http;
 mod message;
 mod roles;
+pub mod store;
+pub mod websocket;
 
 pub use bindings::filter::exports::sluice::channel::filter::Decision;
 pub use bindings::reply_filter::exports::sluice::channel::reply_filter::ReplyDecision;
