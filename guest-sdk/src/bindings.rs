@@ -18,6 +18,8 @@ macro_rules! role {
                     "sluice:channel/config@0.1.0": crate::bindings::sluice::channel::config,
                     "sluice:channel/store@0.1.0": crate::bindings::sluice::channel::store,
                     "sluice:channel/websocket@0.1.0": crate::bindings::sluice::channel::websocket,
+                    "sluice:channel/adapter@0.1.0": crate::bindings::sluice::channel::adapter,
+                    "sluice:channel/source@0.1.0": crate::bindings::sluice::channel::source,
                 },
             });
         }
@@ -28,5 +30,7 @@ role!(filter, "filter-guest");
 role!(reply_filter, "reply-filter-guest");
 role!(replier, "replier-guest");
 role!(tools, "tools-guest");
+role!(webhook, "webhook-guest");
+role!(listener, "listener-guest");
 role!(setup, "setup-guest");
 role!(manifest, "manifest-guest");

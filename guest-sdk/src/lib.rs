@@ -23,14 +23,18 @@
 //! Whatever a guest prints goes to its log, which `sluice log ID` shows.
 //!
 //! With grants in sluice.toml, a guest can also use [`store`], [`http`] and [`websocket`].
+//! A guest that speaks a platform uses [`adapter`] and [`source`].
 
+pub mod adapter;
 #[doc(hidden)]
 pub mod bindings;
 mod config;
 pub mod http;
 mod message;
 mod roles;
+pub mod source;
 pub mod store;
+pub mod text;
 pub mod websocket;
 
 pub use bindings::filter::exports::sluice::channel::filter::Decision;

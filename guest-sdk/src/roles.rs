@@ -36,6 +36,30 @@ macro_rules! replier {
     };
 }
 
+/// Exports a `fn(Request) -> Result<Handled>` as the webhook adapter.
+#[macro_export]
+macro_rules! webhook {
+    ($on_request:path) => {
+        $crate::export_role! { webhook:
+            fn on_request(request: $crate::adapter::Request) -> $crate::Result<$crate::adapter::Handled, String> {
+                $on_request(request).map_err(|error| error.to_string())
+            }
+        }
+    };
+}
+
+/// Exports a `fn() -> Result<Stop>` as the listener. An error is a [`Stop::Retry`](crate::adapter::Stop).
+#[macro_export]
+macro_rules! listener {
+    ($listen:path) => {
+        $crate::export_role! { listener:
+            fn listen() -> $crate::adapter::Stop {
+                $listen().unwrap_or_else(|error| $crate::adapter::Stop::Retry(error.to_string()))
+            }
+        }
+    };
+}
+
 /// Exports a `fn() -> Vec<Tool>` and a `fn(name: &str, arguments: &str) -> Result<String>` as tools.
 #[macro_export]
 macro_rules! tools {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::clock::{self, Millis};
 use crate::instructions::OWN_SOURCE;
 use crate::message::{ChatId, EventId, Meta, chat_label};
-use crate::text;
+use crate::{gate, text};
 
 /// Bytes of content in one event or page.
 pub const PAGE: usize = 32 * 1024;
@@ -55,8 +55,8 @@ impl Filtered {
         meta.extend([
             ("event_id".into(), self.id.to_string()),
             ("chat_id".into(), chat_label(self.chat)),
+            ("user".into(), meta_value(gate::sender_name(&self.source, &self.sender))),
             ("via".into(), self.source),
-            ("user".into(), meta_value(&self.sender)),
             ("ts".into(), clock::rfc3339(self.at)),
         ]);
         Event { content, meta }

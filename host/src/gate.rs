@@ -2,9 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use crate::config::{Auth, SourceConfig};
+use crate::config::SourceConfig;
 
 pub const EVERYONE: &str = "*";
+/// The sender of what nobody in particular did, such as an alert. No adapter can give this name to a user.
+pub const THE_SOURCE: &str = "";
+
+pub fn sender_name<'a>(source: &'a str, sender: &'a str) -> &'a str {
+    if sender == THE_SOURCE { source } else { sender }
+}
 
 /// The roles of one source's senders.
 pub struct Gate {
@@ -14,15 +20,12 @@ pub struct Gate {
 
 impl Gate {
     pub fn new(source: &SourceConfig) -> Self {
-        let mut allowed: BTreeSet<_> = source.allow.iter().chain(source.tokens.keys()).cloned().collect();
-        if source.auth == Auth::None {
-            allowed.insert(EVERYONE.into());
-        }
+        let allowed = source.allow.iter().chain(source.tokens.keys()).cloned().collect();
         Self { allowed, approvers: source.approvers.iter().cloned().collect() }
     }
 
     pub fn admits(&self, sender: &str) -> bool {
-        self.allowed.contains(sender) || self.allowed.contains(EVERYONE)
+        sender == THE_SOURCE || self.allowed.contains(sender) || self.allowed.contains(EVERYONE)
     }
 
     pub fn approves(&self, sender: &str) -> bool {
@@ -32,7 +35,8 @@ impl Gate {
 
 /// Why a sender was turned away, and how to admit them.
 pub fn denial(name: &str, source: &SourceConfig, sender: &str) -> String {
-    format!("{sender:?} is not allowed. To admit them, {}", fix(name, "allow", &source.allow, sender))
+    let (word, edit) = (shlex::try_quote(sender).unwrap_or_default(), fix(name, "allow", &source.allow, sender));
+    format!("{sender:?} is not allowed. To admit them, run `sluice access allow {name} {word}`, or {edit}")
 }
 
 /// Why a verdict was refused, and how to allow it.

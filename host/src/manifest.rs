@@ -60,7 +60,7 @@ impl Manifest {
         let (asked, usual) = (&self.guest, GuestConfig::default());
         let mut requests: Vec<_> = [
             (asked.tools, "give the agent tools of its own".into()),
-            (asked.store, format!("keep up to {} KiB in a store of its own", asked.store_kb)),
+            (asked.store == Some(true), format!("keep up to {} KiB in a store of its own", asked.store_kb)),
             (asked.reuse == Some(true), "keep its memory from one message to the next".into()),
             (asked.timeout_ms != usual.timeout_ms, format!("run for {} ms a call", asked.timeout_ms)),
             (asked.memory_mb != usual.memory_mb, format!("use {} MiB of memory", asked.memory_mb)),

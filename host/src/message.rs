@@ -9,12 +9,29 @@ pub type EventId = u64;
 pub type ChatId = u64;
 pub type Meta = BTreeMap<String, String>;
 
+pub struct Arrival {
+    pub envelope: Envelope,
+    pub text: String,
+}
+
 /// Everything about an authenticated arrival but its text. It is stored, so that the message can
 /// run again from the start.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Envelope {
+    /// Empty for the source itself.
     pub sender: String,
+    /// Set for a request that an adapter must turn into messages.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub headers: Option<Vec<(String, String)>>,
+    /// A second arrival with the same id is a duplicate. The store keeps it in a column.
+    #[serde(skip)]
+    pub delivery: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub urgent: bool,
+    /// What its adapter set.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub meta: Vec<(String, String)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub topic: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -101,6 +118,12 @@ pub struct Hold {
     /// The version of the guest that failed, if one ran. Any other version releases the message.
     pub stamp: String,
     pub reason: String,
+}
+
+impl Hold {
+    pub fn new(guest: &str, stamp: &str, reason: &str) -> Self {
+        Self { guest: guest.into(), stamp: stamp.into(), reason: reason.into() }
+    }
 }
 
 /// What the sender is told.

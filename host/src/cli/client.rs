@@ -1,6 +1,7 @@
 //! A command's connection to the hub. If none is running, the command runs one while it lasts.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
@@ -8,6 +9,9 @@ use crate::home::Home;
 use crate::hub::{Hub, election};
 use crate::wire::status::Status;
 use crate::wire::{Answer, LinkEnd, Question, ToHub, ToLink};
+
+/// Most commands are over by then.
+const BRIEF: Duration = Duration::from_secs(2);
 
 pub struct Client {
     pub end: LinkEnd,
@@ -18,6 +22,7 @@ impl Client {
     pub async fn connect(home: &Home) -> Result<Self> {
         ensure!(home.root().exists(), "{} does not exist: run `sluice init`", home.root().display());
         let joined = election::join(home).await?;
+        joined.hub.iter().for_each(|hub| hub.start_listeners(BRIEF));
         Ok(Self { end: joined.end, hub: joined.hub })
     }
 

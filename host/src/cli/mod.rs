@@ -1,5 +1,6 @@
 //! The command line: arguments and printing.
 
+mod access;
 mod add;
 mod client;
 mod doctor;
@@ -76,6 +77,9 @@ enum Command {
     Doctor(doctor::Args),
     /// Install a bundled or given guest, with the grants that it asks for
     Add(add::Args),
+    /// Say who may speak to the agent, and who may approve for it
+    #[command(subcommand)]
+    Access(access::Command),
     /// Keep a secret for sources and guests
     #[command(subcommand)]
     Secret(secret::Command),
@@ -123,6 +127,7 @@ async fn dispatch(command: Command) -> Result<i32> {
         Command::Retry { ids, format } => log::retry(&home()?, ids, format).await?,
         Command::Doctor(args) => return doctor::run(&home()?, &args).await,
         Command::Add(args) => add::run(&home()?, args).await?,
+        Command::Access(command) => access::run(&home()?, command).await?,
         Command::Secret(command) => secret::run(&home()?, command)?,
         Command::Guest(command) => return guest::run(&home()?, command).await,
         Command::Compile { .. } => unreachable!("it runs without a runtime"),

@@ -16,6 +16,7 @@ use crate::home::Home;
 #[derive(Clone)]
 pub struct Poster {
     address: SocketAddr,
+    path: String,
     pub name: String,
     pub source: SourceConfig,
     /// The name of its token.
@@ -35,12 +36,11 @@ impl Poster {
     pub fn choose(home: &Home, source: Option<&str>, sender: Option<&str>) -> Result<Self> {
         let loaded = Config::load(home);
         let config = loaded.config.with_context(|| loaded.problem.unwrap_or_default())?;
-        let usable = || {
-            config.sources.iter().filter(|(_, source)| matches!(source.auth, Auth::Token | Auth::Header | Auth::None))
-        };
-        let chosen = usable()
-            .filter(|(name, _)| source.is_none_or(|wanted| wanted == *name))
-            .min_by_key(|(_, source)| (source.replier.is_some(), source.auth != Auth::Token, source.prefix().len()));
+        let usable = || config.sources.iter().filter(|(_, source)| source.has_stream() && source.adapter.is_none());
+        let chosen =
+            usable().filter(|(name, _)| source.is_none_or(|wanted| wanted == *name)).min_by_key(|(_, source)| {
+                (source.replier.is_some(), source.auth != Some(Auth::Token), source.prefix().map(str::len))
+            });
         let Some((name, source)) = chosen else {
             let names: Vec<_> = usable().map(|(name, _)| name.as_str()).collect();
             ensure!(!names.is_empty(), "no source takes plain messages: add one with auth = \"token\"");
@@ -51,25 +51,31 @@ impl Poster {
         let sender = sender.or_else(|| known.find(|&sender| sender != EVERYONE)).unwrap_or("dev");
         let secret = source.tokens.get(sender).cloned();
         let credential = match (source.auth, &secret) {
-            (Auth::Token, None) => bail!("{sender} has no token in [sources.{name}]"),
-            (Auth::Token, Some(secret)) => {
+            (Some(Auth::Token), None) => bail!("{sender} has no token in [sources.{name}]"),
+            (Some(Auth::Token), Some(secret)) => {
                 Some((header::AUTHORIZATION, format!("Bearer {}", Secrets::load(home).get(secret)?.expose())))
             }
-            (Auth::Header, _) => Some((HeaderName::from_static("x-sender"), sender.into())),
+            (Some(Auth::Header), _) => Some((HeaderName::from_static("x-sender"), sender.into())),
             _ => None,
         };
-        Ok(Self { address: reachable(config.listen), name: name.clone(), source: source.clone(), secret, credential })
+        Ok(Self {
+            address: reachable(config.listen),
+            path: source.path.clone().unwrap_or_default(),
+            name: name.clone(),
+            source: source.clone(),
+            secret,
+            credential,
+        })
     }
 
     pub fn url(&self) -> String {
-        format!("http://{}{}", self.address, self.source.path)
+        format!("http://{}{}", self.address, self.path)
     }
 
     /// An answer other than 2xx is an error.
     pub async fn post(&self, query: &[(&str, &str)], text: &str) -> Result<Posted> {
         let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish();
-        let (head, body) =
-            self.request(Method::POST, format!("{}?{query}", self.source.path), text).await?.into_parts();
+        let (head, body) = self.request(Method::POST, format!("{}?{query}", self.path), text).await?.into_parts();
         let body = String::from_utf8_lossy(&body.collect().await?.to_bytes()).into_owned();
         ensure!(head.status.is_success(), "{}: {body}", head.status);
         let header = |name| Some(head.headers.get(name)?.to_str().ok()?.to_owned());
@@ -77,7 +83,7 @@ impl Poster {
     }
 
     pub async fn events(&self) -> Result<Incoming> {
-        let response = self.request(Method::GET, format!("{}/events", self.source.prefix()), "").await?;
+        let response = self.request(Method::GET, format!("{}/events", self.path.trim_end_matches('/')), "").await?;
         ensure!(response.status().is_success(), "cannot listen for replies: {}", response.status());
         Ok(response.into_body())
     }

@@ -1,6 +1,7 @@
 //! `sluice serve`: the hub, with no session.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
@@ -18,6 +19,7 @@ pub async fn run(home: &Home) -> Result<()> {
         () = &mut stop => return Ok(()),
     };
     text::warn(&format!("running the hub for {}, on {}", home.root().display(), config.listen));
+    hub.start_listeners(Duration::ZERO);
     stop.await;
     hub.shut_down().await;
     Ok(())

@@ -7,7 +7,7 @@ use super::client::Client;
 use super::terminal::{print_json, say, table};
 use crate::home::Home;
 use crate::message::name_of;
-use crate::wire::status::{SessionStatus, Status};
+use crate::wire::status::{SessionStatus, SourceStatus, Status};
 
 pub async fn run(home: &Home, format: Format) -> Result<()> {
     let mut client = Client::connect(home).await?;
@@ -23,13 +23,7 @@ pub async fn run(home: &Home, format: Format) -> Result<()> {
     }
     section("Problems", status.problems.iter().map(|problem| [problem.clone()]));
     section("Sessions", status.sessions.iter().map(session_row));
-    section(
-        "Sources",
-        status
-            .sources
-            .iter()
-            .map(|source| [source.name.clone(), source.path.clone(), source.auth.clone(), source.filters.join(" → ")]),
-    );
+    section("Sources", status.sources.iter().map(source_row));
     section(
         "Guests",
         status.guests.iter().map(|guest| {
@@ -50,6 +44,12 @@ fn section<const N: usize>(title: &str, rows: impl Iterator<Item = [String; N]>)
         say!("\n{title}");
         table(rows);
     }
+}
+
+fn source_row(source: &SourceStatus) -> [String; 5] {
+    let guests: Vec<_> = source.adapter.iter().chain(&source.filters).map(String::as_str).collect();
+    let [path, auth, state] = [&source.path, &source.auth, &source.state].map(|text| text.clone().unwrap_or_default());
+    [source.name.clone(), path, auth, guests.join(" → "), state]
 }
 
 fn session_row(session: &SessionStatus) -> [String; 5] {

@@ -72,3 +72,11 @@ pub fn add_to_list(table: &mut dyn TableLike, key: &str, item: &str) -> bool {
     let list = table.entry(key).or_insert(value(Array::new())).as_array_mut();
     list.filter(|list| list.iter().all(|other| other.as_str() != Some(item))).map(|list| list.push(item)).is_some()
 }
+
+/// Returns false if the list does not have the item.
+pub fn remove_from_list(table: &mut dyn TableLike, key: &str, item: &str) -> bool {
+    let Some(list) = table.get_mut(key).and_then(Item::as_array_mut) else { return false };
+    let before = list.len();
+    list.retain(|other| other.as_str() != Some(item));
+    list.len() < before
+}

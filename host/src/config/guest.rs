@@ -29,8 +29,8 @@ pub struct GuestConfig {
     pub memory_mb: u32,
     /// Lets it add MCP tools.
     pub tools: bool,
-    /// Gives it a key-value store of its own.
-    pub store: bool,
+    /// Gives it a key-value store of its own. By default only bundled guests have one.
+    pub store: Option<bool>,
     /// The store's quota, in KiB.
     pub store_kb: u32,
     /// Where it may send HTTP requests and open WebSockets.
@@ -49,7 +49,7 @@ impl Default for GuestConfig {
             timeout_ms: 1000,
             memory_mb: 128,
             tools: false,
-            store: false,
+            store: None,
             store_kb: 1024,
             hosts: Vec::new(),
             secrets: BTreeMap::new(),

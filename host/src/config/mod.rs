@@ -5,6 +5,7 @@ pub mod edit;
 mod guest;
 mod network;
 mod one_or_many;
+pub mod scheme;
 mod secrets;
 mod source;
 
@@ -19,6 +20,7 @@ use serde::de::DeserializeOwned;
 
 pub use self::guest::GuestConfig;
 pub use self::network::{HostGrant, Origin, PLACEHOLDER, SecretGrant};
+pub use self::scheme::Scheme;
 pub use self::secrets::{FoundIn, Secret, Secrets};
 pub use self::source::{Auth, SourceConfig};
 use crate::home::{self, Home};

@@ -1,5 +1,7 @@
 //! Carries out the agent's tool calls.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 
@@ -13,7 +15,12 @@ use crate::wire::{JsonObject, SessionId, ToolOutput};
 use crate::{pipeline, sandbox, text, tools};
 
 impl Hub {
-    pub(super) async fn call_tool(&self, session: SessionId, name: &str, arguments: JsonObject) -> Result<ToolOutput> {
+    pub(super) async fn call_tool(
+        self: &Arc<Self>,
+        session: SessionId,
+        name: &str,
+        arguments: JsonObject,
+    ) -> Result<ToolOutput> {
         match name {
             tools::REPLY => self.reply(session, parse(arguments)?).await,
             tools::ACK => {
@@ -37,7 +44,7 @@ impl Hub {
         }
     }
 
-    async fn reply(&self, session: SessionId, arguments: tools::Reply) -> Result<ToolOutput> {
+    async fn reply(self: &Arc<Self>, session: SessionId, arguments: tools::Reply) -> Result<ToolOutput> {
         let tools::Reply { chat_id, text, reply_to } = arguments;
         ensure!(!text.trim().is_empty(), "text is empty");
         let unknown = || format!("there is no conversation {chat_id:?}: pass the chat_id of the event that you answer");
@@ -62,13 +69,12 @@ impl Hub {
         Ok(output)
     }
 
-    async fn send_reply(&self, mut reply: sandbox::Reply, row: NewReply) -> Result<String> {
+    async fn send_reply(self: &Arc<Self>, mut reply: sandbox::Reply, row: NewReply) -> Result<String> {
         let setup = self.settled(&reply.source).await;
         let source = setup.sources.get(&reply.source).filter(|source| source.gate.admits(&reply.recipient));
         let source =
             source.context("not sent: that conversation is closed, because its sender is no longer allowed")?;
-        ensure!(source.config.replies, "not sent: the source {} is one-way", source.name);
-        let replier = source.config.replier.as_ref().map(|name| pipeline::replier(&setup, name)).transpose()?;
+        let replier = pipeline::replier(&setup, source)?;
         let mut scope = Scope::default();
         let steps = pipeline::outbound(&setup, source, &mut reply, &mut scope).await?;
 
@@ -81,7 +87,7 @@ impl Hub {
         });
         stored.await.context("not sent")?;
         let Some(guest) = replier else { return Ok("sent".into()) };
-        let mut scope = Scope::default();
+        let mut scope = self.adapters_scope(&reply.source);
         let call = guest.send(&reply, &mut scope).await;
         self.conclude("the replier", call, scope).await
     }

@@ -4,7 +4,9 @@ mod agent_tools;
 mod connection;
 pub mod election;
 pub mod folder;
+mod intake;
 mod last_good;
+mod listeners;
 mod metrics;
 mod reload;
 mod rerun;
@@ -43,6 +45,9 @@ pub struct Hub {
     rerunning: Mutex<()>,
     /// Asks for another try at guests that failed to load.
     reload_failed: Notify,
+    listeners: parking_lot::Mutex<BTreeMap<String, listeners::ListenerState>>,
+    /// Ends the pauses of listeners that have stopped.
+    wake_listeners: Notify,
     last_report: parking_lot::Mutex<String>,
 }
 
@@ -65,11 +70,22 @@ impl Hub {
             releasing: watch::Sender::default(),
             rerunning: Mutex::default(),
             reload_failed: Notify::new(),
+            listeners: parking_lot::Mutex::default(),
+            wake_listeners: Notify::new(),
             last_report: parking_lot::Mutex::default(),
         });
         reload::start(&hub)?;
         tokio::spawn(ingress::listen(hub.clone()));
         Ok(hub)
+    }
+
+    /// A command that runs the hub for a moment gives a `delay`, so that no platform is dialled for nothing.
+    pub fn start_listeners(self: &Arc<Self>, delay: Duration) {
+        let hub = self.clone();
+        tokio::spawn(async move {
+            tokio::time::sleep(delay).await;
+            hub.run_listeners().await;
+        });
     }
 
     pub fn current(&self) -> Arc<Setup> {

@@ -7,9 +7,8 @@ use anyhow::Result;
 use tokio::time::timeout;
 
 use super::{Hub, Setup};
-use crate::ledger::{Admission, Receipt, Unavailable};
+use crate::ledger::{Receipt, Unavailable};
 use crate::message::{EventId, Outcome, State, name_of};
-use crate::pipeline;
 
 /// How long a new message waits for a guest to finish loading before it is held.
 const LOAD_WAIT: Duration = Duration::from_millis(500);
@@ -32,13 +31,13 @@ impl Hub {
     }
 
     /// Makes new messages wait behind those that `next` will release.
-    pub async fn prepare_release(&self, next: &Setup) {
+    pub(super) async fn prepare_release(&self, next: &Setup) {
         let sources = self.releasable(next).await.into_iter().map(|(_, source)| source);
         self.releasing.send_modify(|releasing| releasing.extend(sources));
     }
 
     /// Runs again whatever is held by a guest that has since become ready or been replaced.
-    pub fn release_soon(self: &Arc<Self>) {
+    pub(super) fn release_soon(self: &Arc<Self>) {
         tokio::spawn(self.clone().release());
     }
 
@@ -65,12 +64,13 @@ impl Hub {
     }
 
     /// Says what became of each message.
-    pub(super) async fn retry(&self, mut ids: Vec<EventId>) -> Result<Vec<(EventId, String)>> {
+    pub(super) async fn retry(self: &Arc<Self>, mut ids: Vec<EventId>) -> Result<Vec<(EventId, String)>> {
         let _alone = self.rerunning.lock().await;
         if ids.is_empty() {
             ids = self.ledger.ask(|books| books.store.held()).await?.into_iter().map(|(id, ..)| id).collect();
         }
         let mut setup = self.setup.subscribe();
+        self.wake_listeners.notify_waiters();
         self.reload_failed.notify_one();
         setup.changed().await?;
         setup.wait_for(|setup| !setup.is_loading()).await?;
@@ -94,7 +94,7 @@ impl Hub {
     }
 
     /// From the start, under today's gate, and never as a verdict.
-    async fn rerun(&self, id: EventId) -> Result<Option<Receipt>, Unavailable> {
+    async fn rerun(self: &Arc<Self>, id: EventId) -> Result<Option<Receipt>, Unavailable> {
         let setup = self.current();
         let original = self.ledger.ask(move |books| books.store.original(id)).await?;
         let Some((source, original)) =
@@ -102,8 +102,6 @@ impl Hub {
         else {
             return Ok(None);
         };
-        let (record, drafts) = pipeline::inbound(&setup, source, original.envelope, &original.text).await;
-        let admission = Admission { source: source.name.clone(), delivery: None, rerun_of: Some(id), record, drafts };
-        self.ledger.write(move |books| books.admit(admission)).await.map(Some)
+        Ok(Some(self.take_in(&setup, source, original.arrival, Some(id)).await?.0))
     }
 }

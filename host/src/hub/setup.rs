@@ -80,10 +80,11 @@ impl Setup {
 
     /// The source with the longest path that `path` is in.
     pub fn source_at(&self, path: &str) -> Option<&Source> {
-        let holds = |source: &&Source| {
-            path.strip_prefix(source.config.prefix()).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
-        self.sources.values().filter(holds).max_by_key(|source| source.config.prefix().len())
+        let holding = self.sources.values().filter_map(|source| {
+            let rest = path.strip_prefix(source.config.prefix()?)?;
+            (rest.is_empty() || rest.starts_with('/')).then_some((rest.len(), source))
+        });
+        holding.min_by_key(|&(rest, _)| rest).map(|(_, source)| source)
     }
 
     /// The guest, or why messages that need it are held.
@@ -92,7 +93,7 @@ impl Setup {
         slot.and_then(|slot| slot.running.as_ref()).ok_or_else(|| {
             let problem = slot.filter(|slot| !slot.loading).and_then(|slot| slot.problem.as_ref());
             let reason = problem.map_or("it is still compiling".into(), |problem| format!("it cannot load: {problem}"));
-            Hold { guest: name.into(), stamp: String::new(), reason }
+            Hold::new(name, "", &reason)
         })
     }
 

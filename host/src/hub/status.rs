@@ -4,8 +4,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 
+use super::listeners::ListenerState;
 use super::setup::Slot;
-use super::{Alarm, Hub, Setup};
+use super::{Alarm, Hub, Setup, Source};
 use crate::config::DEFAULT_LISTEN;
 use crate::message::{State, name_of};
 use crate::sandbox::Role;
@@ -38,6 +39,9 @@ impl Hub {
         let (held, expired) = of_store.await??;
         (queue.held, queue.expired) = (held.iter().map(|held| held.count).sum(), expired);
 
+        let listeners = self.listeners.lock().clone();
+        let stopped =
+            listeners.iter().filter_map(|(source, state)| Some(format!("source {source}: {}", state.as_ref().err()?)));
         let port = self.alarms.borrow().get(&Alarm::Port).cloned();
         Ok(Status {
             hub: Some(HubStatus {
@@ -46,9 +50,13 @@ impl Hub {
                 listening: *self.listening.borrow(),
             }),
             listen: setup.config.as_ref().map_or(DEFAULT_LISTEN, |config| config.listen),
-            problems: port.into_iter().chain(setup.all_problems()).collect(),
+            problems: port.into_iter().chain(setup.all_problems()).chain(stopped).collect(),
             sessions,
-            sources: source_statuses(&setup),
+            sources: setup
+                .sources
+                .values()
+                .map(|source| source_status(source, listeners.get(&source.name).cloned()))
+                .collect(),
             guests: setup.guests.iter().map(|(name, slot)| guest_status(&setup, name, slot)).collect(),
             queue,
             held,
@@ -65,15 +73,16 @@ impl Hub {
     }
 }
 
-fn source_statuses(setup: &Setup) -> Vec<SourceStatus> {
-    let statuses = setup.sources.values().map(|source| SourceStatus {
+fn source_status(source: &Source, listener: Option<ListenerState>) -> SourceStatus {
+    SourceStatus {
         name: source.name.clone(),
         path: source.config.path.clone(),
-        auth: name_of(source.config.auth),
+        auth: source.config.auth.map(name_of),
+        adapter: source.config.adapter.clone(),
+        state: listener.clone().and_then(Result::ok),
         filters: source.chain.iter().map(|stage| stage.guest.clone()).collect(),
-        problem: source.credentials.problem.clone(),
-    });
-    statuses.collect()
+        problem: source.credentials.problem.clone().or(listener.and_then(Result::err)),
+    }
 }
 
 fn guest_status(setup: &Setup, name: &str, slot: &Slot) -> GuestStatus {
@@ -108,8 +117,14 @@ fn ungranted(setup: &Setup, name: &str, slot: &Slot, role: Role) -> Option<Strin
             format!("filters = [{quoted}] to a source"),
         ),
         Role::Replier => (
-            sources.any(|source| source.config.replier.as_deref() == Some(name)),
+            sources.any(|source| {
+                source.config.replier.as_ref().or(source.config.adapter.as_ref()).is_some_and(|replier| replier == name)
+            }),
             format!("replier = {quoted} to a source"),
+        ),
+        Role::Webhook | Role::Listener => (
+            sources.any(|source| source.config.adapter.as_deref() == Some(name)),
+            format!("adapter = {quoted} to a source"),
         ),
         Role::Tools => (slot.wanted.settings.tools, format!("tools = true to [guests.{name}]")),
         Role::Setup | Role::Manifest => return None,

@@ -9,13 +9,16 @@ use http::uri::Authority;
 use http::{HeaderMap, header};
 
 use super::Refusal;
-use crate::config::{Auth, Secret, Secrets, SourceConfig};
+use super::signature::{self, Signed, Verified};
+use crate::config::{Auth, Scheme, Secret, Secrets, SourceConfig};
 use crate::hub::Source;
-use crate::{gate, pipeline};
+use crate::{clock, gate, pipeline};
 
 /// A source's secrets, as far as they could be found.
 pub struct Credentials {
     tokens: Vec<(String, Secret)>,
+    schemes: Vec<Scheme>,
+    signing: Vec<Secret>,
     pub problem: Option<String>,
 }
 
@@ -35,7 +38,36 @@ impl Credentials {
         {
             problems.push(format!("{sender} shares a token with another sender: give each their own"));
         }
-        Self { tokens, problem: (!problems.is_empty()).then(|| problems.join("; ")) }
+        let (schemes, mut signing) = (source.schemes(), Vec::new());
+        for name in &source.secret.0 {
+            match secrets.get(name) {
+                Ok(secret) if schemes.iter().any(|scheme| signature::key(scheme.key, &secret).is_some()) => {
+                    signing.push(secret)
+                }
+                Ok(_) => {
+                    problems.push(format!("the secret {name} must be whsec_ and then base64, as the sender shows it"))
+                }
+                Err(missing) => problems.push(missing.to_string()),
+            }
+        }
+        Self { tokens, schemes, signing, problem: (!problems.is_empty()).then(|| problems.join("; ")) }
+    }
+
+    pub fn verify(&self, headers: &HeaderMap, body: &[u8]) -> Result<Verified, Refusal> {
+        if self.schemes.is_empty() {
+            return Ok(Verified::default());
+        }
+        Signed::find(&self.schemes, headers)?.verify(&self.signing, body, clock::now())
+    }
+
+    /// The headers that an adapter may see, and that are stored.
+    pub fn without_credentials(&self, headers: &HeaderMap) -> Vec<(String, String)> {
+        let is_credential = |name: &str| {
+            ["authorization", "proxy-authorization", "cookie"].contains(&name)
+                || self.schemes.iter().any(|scheme| scheme.header.eq_ignore_ascii_case(name))
+        };
+        let plain = headers.iter().filter(|(name, _)| !is_credential(name.as_str()));
+        plain.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into())).collect()
     }
 
     pub fn token_holder(&self, headers: &HeaderMap) -> Option<&str> {
@@ -44,23 +76,27 @@ impl Credentials {
     }
 }
 
-/// The sender, who has some role on this source.
+/// The sender, who has some role on this source. A signature is only looked for here: checking it takes the body.
 pub fn authenticate<'a>(source: &'a Source, headers: &'a HeaderMap) -> Result<&'a str, Refusal> {
-    if source.config.auth.is_local() {
+    let credentials = &source.credentials;
+    if source.config.is_local() {
         require_local(headers)?;
     }
+    if let Some(problem) =
+        credentials.problem.as_ref().filter(|_| credentials.tokens.is_empty() && credentials.signing.is_empty())
+    {
+        return Err(Refusal::unavailable(problem));
+    }
     match source.config.auth {
-        Auth::None => Ok(&source.name),
-        Auth::Token => match &source.credentials.problem {
-            Some(problem) if source.credentials.tokens.is_empty() => Err(Refusal::unavailable(problem)),
-            _ => source.credentials.token_holder(headers).ok_or_else(Refusal::needs_token),
-        },
-        Auth::Header => {
+        Some(Auth::None) => Ok(gate::THE_SOURCE),
+        Some(Auth::Token) => credentials.token_holder(headers).ok_or_else(Refusal::needs_token),
+        Some(Auth::Header) => {
             let sender = text_header(headers, "x-sender")?;
             let sender = sender.ok_or_else(|| Refusal::unauthorized("say who you are: send `X-Sender: <name>`"))?;
             let known = source.gate.admits(sender) || source.gate.approves(sender);
             if known { Ok(sender) } else { Err(Refusal::forbidden(gate::denial(&source.name, &source.config, sender))) }
         }
+        _ => Signed::find(&credentials.schemes, headers).map(|_| gate::THE_SOURCE),
     }
 }
 

@@ -45,6 +45,9 @@ pub async fn stream(hub: &Arc<Hub>, request: Request) -> Result<Response, Refusa
     let setup = hub.current();
     let source =
         head.uri.path().strip_suffix(SUFFIX).and_then(|path| setup.source_at(path)).ok_or_else(Refusal::no_source)?;
+    if !source.config.has_stream() {
+        return Err(Refusal::forbidden("this source only takes signed requests, and has no stream of replies"));
+    }
     let sender = auth::authenticate(source, &head.headers)?.to_owned();
     let resume = auth::text_header(&head.headers, "last-event-id")?
         .map(|id| parse_id(id).ok_or_else(|| Refusal::bad_request("Last-Event-ID must be the id of a reply")))
@@ -86,7 +89,7 @@ impl Listener {
 
     async fn read(&mut self) -> Option<Vec<Event>> {
         let setup = self.setup.borrow_and_update().clone();
-        let source = setup.sources.get(&self.source)?;
+        let source = setup.sources.get(&self.source).filter(|source| source.config.has_stream())?;
         auth::authenticate(source, &self.headers).ok().filter(|sender| *sender == self.sender)?;
         let approves = source.gate.approves(&self.sender);
 

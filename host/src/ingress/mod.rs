@@ -6,6 +6,7 @@ mod events;
 mod listen;
 mod post;
 mod refusal;
+mod signature;
 
 use std::sync::Arc;
 

@@ -10,8 +10,9 @@ use http::{HeaderName, StatusCode};
 
 use super::{Refusal, auth, body};
 use crate::hub::{Hub, Source};
-use crate::ledger::{Admission, News, Receipt};
-use crate::message::{ChatId, ChatName, Envelope, EventId, Outcome, name_of};
+use crate::ledger::{News, Receipt};
+use crate::message::{Arrival, ChatId, ChatName, Envelope, EventId, Outcome, name_of};
+use crate::pipeline::private_to;
 use crate::relay::{Answer, Ruling};
 use crate::{event, gate, pipeline};
 
@@ -31,38 +32,39 @@ pub async fn receive(hub: &Arc<Hub>, request: Request) -> Result<Response, Refus
     let source = setup.source_at(head.uri.path()).ok_or_else(Refusal::no_source)?;
     let sender = auth::authenticate(source, &head.headers)?.to_owned();
     let options = Options::parse(head.uri.query().unwrap_or_default())?;
-    if options.wait.is_some() && !source.config.replies {
-        return Err(Refusal::bad_request("this source is one-way, so no reply will come: leave out ?wait="));
+    if options.wait.is_some() && !(source.config.replies && source.config.has_stream()) {
+        return Err(Refusal::bad_request("no reply comes back over HTTP on this source: leave out ?wait="));
     }
-    let name = source.name.clone();
     let bytes = body::read(body, &source.intake).await?;
+    let verified = source.credentials.verify(&head.headers, &bytes)?;
+    if let Some(challenge) = verified.challenge {
+        return Ok(challenge.into_response());
+    }
     let text = body::as_text(&bytes, &head.headers)?;
-
-    if let Some(response) = verdict(hub, source, &sender, text).await? {
+    if !source.config.is_signed()
+        && let Some(response) = verdict(hub, source, &sender, text).await?
+    {
         return Ok(response);
     }
+    let name = source.name.clone();
     if !source.gate.admits(&sender) {
         return Err(Refusal::forbidden(gate::denial(&name, &source.config, &sender)));
     }
-    let delivery = auth::text_header(&head.headers, "idempotency-key")?.map(|key| private_to(&sender, key));
-    let wait = options.wait;
-    let envelope = options.into_envelope(sender.clone(), &head);
 
+    let wait = options.wait;
+    let delivery = verified.delivery.as_deref().or(auth::text_header(&head.headers, "idempotency-key")?);
+    let envelope = Envelope {
+        delivery: delivery.map(|id| private_to(&sender, id)),
+        headers: source.config.adapter.is_some().then(|| source.credentials.without_credentials(&head.headers)),
+        ..options.into_envelope(sender.clone(), &head)
+    };
     setup = hub.settled(&name).await;
     let source = setup.sources.get(&name).ok_or_else(Refusal::no_source)?;
-    let (record, drafts) = pipeline::inbound(&setup, source, envelope, text).await;
-    let admission = Admission { source: name.clone(), delivery, rerun_of: None, record, drafts };
-    let receipt = hub.ledger.write(move |books| books.admit(admission)).await?;
-    hub.metrics.message(&name, receipt.outcome);
-    if receipt.outcome == Outcome::Held && !Arc::ptr_eq(&setup, &hub.current()) {
-        // Its guest may have become ready too early for that release to see it.
-        hub.prepare_release(&hub.current()).await;
-        hub.release_soon();
-    }
+    let (receipt, response) = hub.take_in(&setup, source, Arrival { envelope, text: text.into() }, None).await?;
     drop((bytes, setup));
 
     let answer = match (wait, receipt) {
-        (None, _) | (_, Receipt { outcome: Outcome::Dropped, .. }) => Some("ok".into()),
+        (None, _) | (_, Receipt { outcome: Outcome::Dropped, .. }) => response.or(Some("ok".into())),
         (Some(wait), Receipt { id, chat: Some(chat), .. }) => {
             let news = News::Reply { source: name, recipient: sender };
             tokio::time::timeout(wait, reply_to(hub, id, chat, news)).await.ok().transpose()?
@@ -108,11 +110,6 @@ async fn reply_to(hub: &Hub, event: EventId, chat: ChatId, awaited: News) -> Res
     }
 }
 
-/// No label can hold a line break, so two senders' names never meet.
-fn private_to(sender: &str, name: &str) -> String {
-    format!("{sender}\n{name}")
-}
-
 impl Options {
     /// Other parameters are the sender's own business.
     fn parse(query: &str) -> Result<Self, Refusal> {
@@ -148,6 +145,7 @@ impl Options {
             ]
             .into(),
             sender,
+            ..Envelope::default()
         }
     }
 }

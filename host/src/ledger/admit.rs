@@ -3,19 +3,18 @@
 use super::Books;
 use super::batch::Undo;
 use crate::message::{ChatId, EventId, Outcome, State};
+use crate::pipeline::Processed;
 use crate::router::{Route, Router};
 use crate::sandbox::Draft;
 use crate::store::{NewEvent, Queued, Record, Result, Verdict};
 
-/// What one arrival came to. It is stored whole or not at all.
 pub struct Admission {
     pub source: String,
-    /// A second arrival with the same id is a duplicate.
+    /// The id of the whole arrival. A second with the same id is a duplicate.
     pub delivery: Option<String>,
     /// The stored event that has run again.
     pub rerun_of: Option<EventId>,
-    pub record: Record,
-    pub drafts: Vec<Draft>,
+    pub processed: Processed,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -26,18 +25,33 @@ pub struct Receipt {
 }
 
 impl Books {
-    pub fn admit(&mut self, admission: Admission) -> Result<Receipt> {
-        let Admission { source, delivery, rerun_of, record, drafts } = admission;
-        if let Some(delivery) = &delivery
-            && let Some((id, chat)) = self.store.find_delivery(&source, delivery)?
-        {
-            return Ok(Receipt { id, chat, outcome: Outcome::Duplicate });
+    /// One receipt for each message.
+    pub fn admit(&mut self, admission: Admission) -> Result<Vec<Receipt>> {
+        let Admission { source, mut delivery, mut rerun_of, processed } = admission;
+        if let Some(first) = self.duplicate_of(&source, delivery.as_deref())? {
+            return Ok(vec![first]);
         }
-        self.keep(drafts)?;
         if let Some(id) = rerun_of {
             self.store.note(id, "ran again", None, self.now)?;
         }
-        self.put(&source, delivery.as_deref(), rerun_of, record)
+        self.keep(processed.drafts)?;
+        for key in &processed.withdraw {
+            self.replace(&source, key, rerun_of.unwrap_or(EventId::MAX), "withdrawn by newer news")?;
+        }
+        let mut receipts = Vec::new();
+        for mut record in processed.records {
+            let own = record.delivery.take().filter(|own| Some(own) != delivery.as_ref() && rerun_of.is_none());
+            receipts.push(match self.duplicate_of(&source, own.as_deref())? {
+                Some(first) => first,
+                None => self.put(&source, own.or(delivery.take()).as_deref(), rerun_of.take(), record)?,
+            });
+        }
+        Ok(receipts)
+    }
+
+    fn duplicate_of(&self, source: &str, delivery: Option<&str>) -> Result<Option<Receipt>> {
+        let found = delivery.map(|delivery| self.store.find_delivery(source, delivery)).transpose()?.flatten();
+        Ok(found.map(|(id, chat)| Receipt { id, chat, outcome: Outcome::Duplicate }))
     }
 
     /// Stores what guests wrote. Their next calls wait until that can be read.
@@ -58,13 +72,12 @@ impl Books {
             self.newest_event += 1;
             self.newest_event
         });
-        let envelope = &record.envelope;
-        let (outcome, (chat, chat_session)) = match (&record.verdict, &envelope.chat) {
+        let (outcome, (chat, chat_session)) = match (&record.verdict, &record.chat) {
             (Verdict::Dropped(_), _) => (Outcome::Dropped, (None, None)),
             (Verdict::Held(_), _) => (Outcome::Held, (None, None)),
             (Verdict::Passed { .. }, None) => (Outcome::Accepted, (Some(id), None)),
             (Verdict::Passed { .. }, Some(named)) => {
-                let (chat, session) = self.store.join_chat(source, &envelope.sender, named, id, self.now)?;
+                let (chat, session) = self.store.join_chat(source, &record.sender, named, id, self.now)?;
                 (Outcome::Accepted, (Some(chat), session))
             }
         };
@@ -72,10 +85,9 @@ impl Books {
         self.sweep.grew(record.size(), self.now);
 
         if let Verdict::Passed { topic, class, bytes, .. } = record.verdict {
-            let envelope = record.envelope;
-            let route = Route { source: source.into(), topic, chat: envelope.chat.and(chat), class };
+            let route = Route { source: source.into(), topic, chat: record.chat.and(chat), class };
             self.enqueue(Queued { id, route, bytes, repeat: false, chat_session });
-            if let Some(key) = &envelope.key {
+            if let Some(key) = &record.key {
                 // A message that was held may be stale by the time it passes.
                 let later = rerun_of.map(|id| self.store.passed_later_with_key(source, key, id)).transpose()?;
                 let newest = later.flatten().unwrap_or(id);

@@ -115,6 +115,7 @@ impl Uplink {
             match joined {
                 Ok(joined) => {
                     (self.hub, self.rx) = (joined.hub, joined.end.rx);
+                    self.hub.iter().for_each(|hub| hub.start_listeners(Duration::ZERO));
                     self.resume(joined.end.tx);
                 }
                 Err(error) => {

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use super::step;
+use crate::config::SourceConfig;
 use crate::hub::{Setup, Source};
 use crate::message::{Decided, Step};
 use crate::sandbox::{Guest, Reply, ReplyDecision, Role, Scope};
@@ -38,9 +39,16 @@ pub async fn filter_reply(name: &str, guest: &Guest, reply: &mut Reply, scope: &
     step(name, &call, decided, reason)
 }
 
-pub fn replier<'a>(setup: &'a Setup, name: &str) -> Result<&'a Arc<Guest>> {
-    let guest = ready(setup, name)?;
-    ensure!(guest.has(Role::Replier), "not sent: the guest {name} is not a replier");
+/// The guest that sends a source's replies; `None` if its senders read them over HTTP.
+pub fn replier<'a>(setup: &'a Setup, source: &Source) -> Result<Option<&'a Arc<Guest>>> {
+    let SourceConfig { replies, replier, adapter, .. } = &source.config;
+    ensure!(*replies, "not sent: the source {} is one-way", source.name);
+    let guest = replier.as_ref().or(adapter.as_ref()).map(|name| ready(setup, name)).transpose()?;
+    let guest = guest.filter(|guest| guest.has(Role::Replier));
+    if let (None, Some(name)) = (guest, replier) {
+        bail!("not sent: the guest {name} is not a replier");
+    }
+    ensure!(guest.is_some() || source.config.has_stream(), "not sent: the source {} is one-way", source.name);
     Ok(guest)
 }
 

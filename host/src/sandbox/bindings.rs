@@ -9,6 +9,8 @@ wasmtime::component::bindgen!({
             export sluice:channel/filter@0.1.0;
             export sluice:channel/reply-filter@0.1.0;
             export sluice:channel/tools@0.1.0;
+            export sluice:channel/webhook@0.1.0;
+            export sluice:channel/listener@0.1.0;
         }
     ",
     world: "sluice:host/everything",
@@ -18,6 +20,9 @@ wasmtime::component::bindgen!({
 });
 
 pub use exports::sluice::channel::filter::Decision;
+pub use exports::sluice::channel::listener::Stop;
 pub use exports::sluice::channel::reply_filter::ReplyDecision;
 pub use exports::sluice::channel::tools::Tool;
+pub use exports::sluice::channel::webhook::{Handled, Request};
+pub use sluice::channel::adapter::{Batch, Incoming};
 pub use sluice::channel::types::{Message, Reply};

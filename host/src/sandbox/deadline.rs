@@ -1,12 +1,15 @@
 //! When a call must end, by the wall clock: a guest that waits in a host call is never interrupted.
 
+use std::future::poll_fn;
+use std::pin::pin;
+use std::task::Poll;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
-use super::limits::NETWORK_TIME;
+use super::limits::{LISTENER_BURST, LISTENER_SHARE, NETWORK_TIME};
 
 #[derive(Clone)]
 pub struct Deadline(watch::Sender<Clock>);
@@ -59,4 +62,18 @@ impl Deadline {
             }
         }
     }
+}
+
+/// For a listener, which has no deadline: stops it if it computes instead of waiting.
+pub async fn limit_duty<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let (mut work, mut debt, mut last) = (pin!(work), Duration::ZERO, Instant::now());
+    poll_fn(|context| {
+        let began = Instant::now();
+        let polled = work.as_mut().poll(context);
+        let now = Instant::now();
+        debt = debt.saturating_sub((now - last) / LISTENER_SHARE) + (now - began);
+        last = now;
+        if debt > LISTENER_BURST { Poll::Ready(Err(anyhow!("it computes without waiting"))) } else { polled }
+    })
+    .await
 }

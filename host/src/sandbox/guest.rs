@@ -11,7 +11,7 @@ use tokio::sync::Semaphore;
 use wasmtime::component::{ComponentNamedList, Instance, InstancePre, Lift, Lower};
 use wasmtime::{Store, WasmBacktrace};
 
-use super::deadline::Deadline;
+use super::deadline::{self, Deadline};
 use super::egress::{BoundSecrets, Egress};
 use super::roles::{Exports, Function, Role};
 use super::state::{self, Grants, Scope, State};
@@ -97,7 +97,7 @@ impl Sandbox {
             name: name.into(),
             config_json: serde_json::to_string(&settings.config)?,
             memory_mb: settings.memory_mb,
-            store_bytes: settings.store.then_some((settings.store_kb as usize) << 10),
+            store_bytes: settings.store.unwrap_or(wasm.is_bundled).then_some((settings.store_kb as usize) << 10),
             values: self.values.clone(),
             egress,
         };
@@ -155,7 +155,9 @@ impl Guest {
         P: ComponentNamedList + Lower + Send + Sync,
         R: ComponentNamedList + Lift + Send + Sync + 'static,
     {
-        let _turn = self.turns.acquire().await;
+        // A listener would keep its turn for good.
+        let is_listener = scope.is_listener;
+        let _turn = if is_listener { None } else { Some(self.turns.acquire().await) };
         let began = Instant::now();
         let (store, reused) = self.idle.lock().pop().unzip();
         let mut store = store.unwrap_or_else(|| self.new_store());
@@ -172,7 +174,10 @@ impl Guest {
             let typed = self.exports.typed(&function, &mut store, &instance)?;
             Ok((typed.call_async(&mut store, params).await?, instance))
         };
-        let outcome = self.in_time(deadline, call).await;
+        let outcome = match is_listener {
+            true => deadline::limit_duty(self.ticker.during(call)).await,
+            false => self.in_time(deadline, call).await,
+        };
         std::mem::swap(scope, &mut store.data_mut().scope);
 
         let (mut log, memory) = (store.data().log.take(), store.data().memory.used);

@@ -34,6 +34,9 @@ pub const REASON_BYTES: usize = 1024;
 pub const NETWORK_TIME: Duration = Duration::from_secs(30);
 /// The longest time-out that one request may ask for, as a long poll does.
 pub const LONGEST_REQUEST: Duration = Duration::from_secs(120);
+/// A listener may use one part in this many of a core, and this much more at a stretch.
+pub const LISTENER_SHARE: u32 = 4;
+pub const LISTENER_BURST: Duration = Duration::from_secs(3);
 /// Connections of one instance at a time. Each is a descriptor of the host's.
 pub const CONNECTIONS: usize = 4;
 /// Bytes in one HTTP body, and in all that one instance has the host hold.

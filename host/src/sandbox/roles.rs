@@ -9,9 +9,9 @@ use wasmtime::Store;
 use wasmtime::component::types::ComponentItem;
 use wasmtime::component::{Component, ComponentExportIndex, ComponentNamedList, Instance, Lift, Lower, TypedFunc};
 
-use super::bindings::{Decision, Message, Reply, ReplyDecision, Tool};
+use super::bindings::{Decision, Handled, Message, Reply, ReplyDecision, Request, Stop, Tool};
 use super::state::State;
-use super::{Call, Guest, Scope};
+use super::{Call, Guest, Scope, limits};
 use crate::message::name_of;
 
 const PACKAGE: &str = "sluice:channel/";
@@ -27,6 +27,8 @@ pub enum Role {
     ReplyFilter,
     Replier,
     Tools,
+    Webhook,
+    Listener,
     Setup,
     Manifest,
 }
@@ -41,6 +43,8 @@ const ON_REPLY: Function<(&Reply,), Fallible<ReplyDecision>> = Function(Role::Re
 const SEND: Function<(&Reply,), Fallible<String>> = Function(Role::Replier, "send", PhantomData);
 const LIST_TOOLS: Function<(), (Vec<Tool>,)> = Function(Role::Tools, "list-tools", PhantomData);
 const CALL_TOOL: Function<(&str, &str), Fallible<String>> = Function(Role::Tools, "call-tool", PhantomData);
+const ON_REQUEST: Function<(&Request,), Fallible<Handled>> = Function(Role::Webhook, "on-request", PhantomData);
+const LISTEN: Function<(), (Stop,)> = Function(Role::Listener, "listen", PhantomData);
 const CHECK: Function<(), Fallible<()>> = Function(Role::Setup, "check", PhantomData);
 const DESCRIBE: Function<(&str,), Fallible<String>> = Function(Role::Manifest, "describe", PhantomData);
 
@@ -59,6 +63,14 @@ impl Guest {
 
     pub async fn call_tool(&self, name: &str, arguments: &str, scope: &mut Scope) -> Call<String> {
         self.call(CALL_TOOL, (name, arguments), arguments.len(), scope).await.flatten()
+    }
+
+    pub async fn on_request(&self, request: &Request, scope: &mut Scope) -> Call<Handled> {
+        self.call(ON_REQUEST, (request,), request.body.len(), scope).await.flatten()
+    }
+
+    pub async fn listen(&self, scope: &mut Scope) -> Call<(Stop,)> {
+        self.call(LISTEN, (), limits::BODY_BYTES, scope).await
     }
 
     pub async fn describe(&self, name: &str) -> Call<String> {
@@ -132,6 +144,8 @@ impl Exports {
                     _ = (self.typed(&LIST_TOOLS, store, instance)?, self.typed(&CALL_TOOL, store, instance)?)
                 }
                 Role::Manifest => _ = self.typed(&DESCRIBE, store, instance)?,
+                Role::Webhook => _ = self.typed(&ON_REQUEST, store, instance)?,
+                Role::Listener => _ = self.typed(&LISTEN, store, instance)?,
                 Role::Setup => _ = self.typed(&CHECK, store, instance)?,
             }
         }

@@ -12,6 +12,7 @@ use super::deadline::Deadline;
 use super::egress::{Egress, Http};
 use super::limits::{self, Memory};
 use super::log::Log;
+use super::port::Port;
 use super::values::{Draft, Values};
 
 /// What sluice.toml gives a guest.
@@ -31,6 +32,9 @@ pub struct Grants {
 pub struct Scope {
     /// Dropping them discards the writes.
     pub drafts: Vec<Draft>,
+    /// Set for adapters and repliers.
+    pub source: Option<Arc<dyn Port>>,
+    pub is_listener: bool,
 }
 
 pub struct State {

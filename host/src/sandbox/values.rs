@@ -13,7 +13,7 @@ use tokio::sync::OwnedMutexGuard;
 
 use super::bindings::sluice::channel::store::Host;
 use super::limits;
-use super::state::State;
+use super::state::{Scope, State};
 use crate::store::{self, Store, entry_size};
 
 /// Reads what is stored, beside the hub's own connection.
@@ -79,6 +79,20 @@ impl Draft {
     }
 }
 
+/// The drafts of a scope as they once were.
+pub struct Checkpoint(Vec<(BTreeMap<String, Option<String>>, Option<usize>)>);
+
+impl Scope {
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint(self.drafts.iter().map(|draft| (draft.writes.clone(), draft.used)).collect())
+    }
+
+    pub fn restore(&mut self, Checkpoint(drafts): Checkpoint) {
+        self.drafts.truncate(drafts.len());
+        self.drafts.iter_mut().zip(drafts).for_each(|(draft, old)| (draft.writes, draft.used) = old);
+    }
+}
+
 impl State {
     async fn with_draft<T>(
         &mut self,
@@ -100,8 +114,13 @@ impl State {
             return Ok(&mut self.scope.drafts[position]);
         }
         let lock = self.grants.values.locks.lock().entry(guest.clone()).or_default().clone();
-        let lock = self.deadline.paused(tokio::time::timeout(limits::NETWORK_TIME, lock.lock_owned())).await;
-        let lock = Some(lock.context("another call has had its store for too long")?);
+        let wait = self.deadline.paused(tokio::time::timeout(limits::NETWORK_TIME, lock.lock_owned()));
+        // A listener would keep the lock while it waits on the network.
+        let lock = if self.scope.is_listener {
+            None
+        } else {
+            Some(wait.await.context("another call has had its store for too long")?)
+        };
         Ok(self.scope.drafts.push_mut(Draft { guest: guest.clone(), writes: BTreeMap::new(), used: None, _lock: lock }))
     }
 }

@@ -46,7 +46,7 @@ impl Store {
         }
         let mut upsert = self.db.prepare_cached(
             "insert into chat (id, source, opener, owner, name, session, touched) values (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-             on conflict (source, owner, name) do update set touched = ?7 returning id, session",
+             on conflict (source, owner, name) do update set touched = ?7, opener = ?3 returning id, session",
         )?;
         upsert.query_row(params![id, source, sender, named.owner, name, session, now], |row| row.try_into())
     }

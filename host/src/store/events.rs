@@ -6,14 +6,18 @@ use super::columns::{Json, Named, Unpacked, pack};
 use super::{Result, Store, first};
 use crate::clock::Millis;
 use crate::event::{Filtered, PAGE};
-use crate::message::{ChatId, Class, Envelope, EventId, Fate, Hold, Meta, State, Step};
+use crate::message::{Arrival, ChatId, ChatName, Class, Envelope, EventId, Fate, Hold, Meta, State, Step};
 use crate::wire::SessionId;
 
 /// A message and its fate, compressed before it reaches the store's one thread.
 pub struct Record {
-    pub envelope: Envelope,
+    pub sender: String,
+    pub delivery: Option<String>,
+    pub chat: Option<ChatName>,
+    pub key: Option<String>,
     pub verdict: Verdict,
-    steps: Vec<Step>,
+    envelope: String,
+    steps: String,
     original: Vec<u8>,
 }
 
@@ -24,7 +28,9 @@ pub enum Verdict {
 }
 
 impl Record {
-    pub fn new(envelope: Envelope, original: &str, fate: Fate, steps: Vec<Step>) -> Self {
+    /// `message` is the envelope of what an adapter made of the arrival, or else its own.
+    pub fn new(arrival: &Arrival, message: &Envelope, fate: Fate, steps: &[Step]) -> Self {
+        let original = arrival.text.as_str();
         let verdict = match fate {
             Fate::Passed(passed) => {
                 let meta_bytes: usize = passed.meta.iter().map(|(key, value)| key.len() + value.len()).sum();
@@ -39,7 +45,16 @@ impl Record {
             Fate::Dropped(reason) => Verdict::Dropped(reason),
             Fate::Held(hold) => Verdict::Held(hold),
         };
-        Self { envelope, verdict, steps, original: pack(original) }
+        Self {
+            sender: message.sender.clone(),
+            delivery: message.delivery.clone(),
+            chat: message.chat.clone(),
+            key: message.key.clone(),
+            verdict,
+            envelope: serde_json::to_string(&arrival.envelope).unwrap_or_default(),
+            steps: serde_json::to_string(steps).unwrap_or_default(),
+            original: pack(original),
+        }
     }
 
     /// Roughly what it takes on disk.
@@ -63,8 +78,7 @@ pub struct NewEvent<'a> {
 /// A message as it arrived, to run again.
 pub struct Original {
     pub source: String,
-    pub envelope: Envelope,
-    pub text: String,
+    pub arrival: Arrival,
 }
 
 impl Store {
@@ -80,7 +94,7 @@ impl Store {
 
     /// Stores a new event, or a new fate for one that has run again.
     pub fn put_event(&self, event: &NewEvent) -> Result<()> {
-        let Record { envelope, verdict, steps, original } = event.record;
+        let Record { sender, chat: named, key, verdict, envelope, steps, original, .. } = event.record;
         let (state, reason, hold, done) = match verdict {
             Verdict::Passed { .. } => (State::Waiting, None, None, None),
             Verdict::Dropped(reason) => (State::Dropped, Some(reason), None, Some(event.at)),
@@ -103,24 +117,24 @@ impl Store {
                 event.id,
                 event.at,
                 event.source,
-                envelope.sender,
+                sender,
                 event.delivery,
                 Named(state),
                 reason,
                 hold.map(|hold| &hold.guest),
                 hold.map(|hold| &hold.stamp),
                 event.chat,
-                envelope.chat.is_some(),
+                named.is_some(),
                 topic,
                 class,
-                envelope.key,
+                key,
                 bytes,
                 done,
             ],
         )?;
         self.run(
             "insert or replace into body (id, envelope, steps, meta, content, original) values (?1, ?2, ?3, ?4, ?5, ?6)",
-            params![event.id, Json(envelope), Json(steps), meta, content, original],
+            params![event.id, envelope, steps, meta, content, original],
         )
         .map(drop)
     }
@@ -141,7 +155,7 @@ impl Store {
     pub fn original(&self, id: EventId) -> Result<Option<Original>> {
         self.one("select source, envelope, original from event join body using (id) where id = ?1", [id], |row| {
             let (source, Json(envelope), Unpacked(text)) = row.try_into()?;
-            Ok(Original { source, envelope, text })
+            Ok(Original { source, arrival: Arrival { envelope, text } })
         })
     }
 

@@ -13,7 +13,7 @@ use crate::text;
 use crate::wire::status::HeldStatus;
 
 const EXCERPT: usize = 120;
-const MESSAGES: &str = "select event.id, at, source, sender, state, reason, session.name, coalesce(content, original)
+const MESSAGES: &str = "select event.id, at, source, iif(sender = '', source, sender), state, reason, session.name, coalesce(content, original)
                         from event join body using (id) left join session on session.id = event.session";
 const PROMPTS: &str = "select prompt.id, opened, code, request ->> 'tool_name', session.name, outcome, answered_by
                        from prompt left join session on session.id = prompt.session";

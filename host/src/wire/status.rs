@@ -41,8 +41,11 @@ pub struct SessionStatus {
 #[derive(Debug, Deserialize, Serialize)]
 pub struct SourceStatus {
     pub name: String,
-    pub path: String,
-    pub auth: String,
+    pub path: Option<String>,
+    pub auth: Option<String>,
+    pub adapter: Option<String>,
+    /// What its listener last said of itself.
+    pub state: Option<String>,
     pub filters: Vec<String>,
     pub problem: Option<String>,
 }

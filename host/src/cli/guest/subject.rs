@@ -45,7 +45,7 @@ impl Subject {
 
     /// Loads it with `config` on top of its own. Its store's writes are never kept.
     pub async fn load(&self, config: &JsonObject) -> Result<Guest> {
-        let mut settings = GuestConfig { store: true, ..self.settings.clone() };
+        let mut settings = GuestConfig { store: Some(true), ..self.settings.clone() };
         settings.config.extend(config.clone());
         let guest = self.sandbox.start(&self.name, &self.wasm, &settings, None).await;
         guest.with_context(|| format!("{} cannot load", self.name))

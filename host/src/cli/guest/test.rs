@@ -125,10 +125,10 @@ fn logged_case(home: &Home, id: EventId) -> Result<Case> {
     let found = Store::read_only(&home.database())?.map(|store| store.original(id)).transpose()?.flatten();
     let original = found.with_context(|| format!("there is no event {id}: `sluice log` lists them"))?;
     Ok(Case {
-        content: original.text,
+        content: original.arrival.text,
         source: Some(original.source),
-        sender: Some(original.envelope.sender),
-        topic: original.envelope.topic,
+        sender: Some(original.arrival.envelope.sender),
+        topic: original.arrival.envelope.topic,
         ..Case::default()
     })
 }

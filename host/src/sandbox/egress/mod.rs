@@ -29,6 +29,7 @@ const CONNECT_TIME: Duration = Duration::from_secs(5);
 static TLS: LazyLock<Result<TlsConnector, rustls::Error>> = LazyLock::new(|| {
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but it builds anywhere, and quickly")]
     let config = ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
     Ok(Arc::new(config.with_safe_default_protocol_versions()?.with_root_certificates(roots).with_no_client_auth())
         .into())

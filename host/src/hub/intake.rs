@@ -1,0 +1,92 @@
+//! Every way in ends here: through the pipeline, and onto the disk.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow};
+use futures_util::future::BoxFuture;
+
+use super::{Hub, Setup, Source};
+use crate::ledger::{Admission, Receipt, Unavailable};
+use crate::message::{Arrival, Envelope, EventId, Outcome};
+use crate::pipeline;
+use crate::sandbox::{Batch, Draft, Port, Scope};
+
+/// An adapter's view of its source, under whatever settings are current.
+pub struct SourcePort {
+    pub hub: Arc<Hub>,
+    pub source: String,
+}
+
+impl Hub {
+    pub fn adapters_scope(self: &Arc<Self>, source: &str) -> Scope {
+        Scope { source: Some(Arc::new(SourcePort { hub: self.clone(), source: source.into() })), ..Scope::default() }
+    }
+
+    /// Returns a receipt for the first message, and any answer that the adapter has for the sender.
+    pub async fn take_in(
+        self: &Arc<Self>,
+        setup: &Arc<Setup>,
+        source: &Source,
+        arrival: Arrival,
+        rerun_of: Option<EventId>,
+    ) -> Result<(Receipt, Option<String>), Unavailable> {
+        let delivery = arrival.envelope.delivery.clone().filter(|_| rerun_of.is_none());
+        let scope =
+            if arrival.envelope.headers.is_some() { self.adapters_scope(&source.name) } else { Scope::default() };
+        let mut processed = pipeline::inbound(setup, source, arrival, scope).await;
+        let response = processed.response.take();
+        let receipts =
+            self.admit(setup, Admission { source: source.name.clone(), delivery, rerun_of, processed }).await?;
+        Ok((receipts[0], response))
+    }
+
+    pub(super) async fn admit(
+        self: &Arc<Self>,
+        setup: &Arc<Setup>,
+        admission: Admission,
+    ) -> Result<Vec<Receipt>, Unavailable> {
+        let (source, is_new) = (admission.source.clone(), admission.rerun_of.is_none());
+        let receipts = self.ledger.write(move |books| books.admit(admission)).await?;
+        receipts.iter().filter(|_| is_new).for_each(|receipt| self.metrics.message(&source, receipt.outcome));
+        if receipts.iter().any(|receipt| receipt.outcome == Outcome::Held) && !Arc::ptr_eq(setup, &self.current()) {
+            // Its guest may have become ready too early for that release to see it.
+            self.prepare_release(&self.current()).await;
+            self.release_soon();
+        }
+        Ok(receipts)
+    }
+}
+
+impl Port for SourcePort {
+    fn name(&self) -> &str {
+        &self.source
+    }
+
+    fn admits(&self, sender: &str) -> bool {
+        !sender.is_empty()
+            && self.hub.current().sources.get(&self.source).is_some_and(|source| source.gate.admits(sender))
+    }
+
+    fn emit(&self, batch: Batch, drafts: Vec<Draft>) -> BoxFuture<'_, Result<()>> {
+        let (hub, name) = (self.hub.clone(), self.source.clone());
+        apart(async move {
+            let setup = hub.settled(&name).await;
+            let source = setup.sources.get(&name).context("this source has been removed")?;
+            let adapted = pipeline::vet_batch(batch, &Envelope::default(), true, &mut String::new())
+                .map_err(|why| anyhow!(why))?;
+            let processed =
+                pipeline::messages(&setup, source, adapted, &[], Scope { drafts, ..Scope::default() }).await;
+            hub.admit(&setup, Admission { source: name, delivery: None, rerun_of: None, processed }).await?;
+            Ok(())
+        })
+    }
+
+    fn report(&self, state: String) {
+        self.hub.set_listener_state(&self.source, Ok(state));
+    }
+}
+
+/// In a task of its own, so that the filters' time does not count as the listener's.
+fn apart<T: Send + 'static>(work: impl Future<Output = Result<T>> + Send + 'static) -> BoxFuture<'static, Result<T>> {
+    Box::pin(async { tokio::spawn(work).await? })
+}
