@@ -20,6 +20,7 @@ macro_rules! role {
                     "sluice:channel/websocket@0.1.0": crate::bindings::sluice::channel::websocket,
                     "sluice:channel/adapter@0.1.0": crate::bindings::sluice::channel::adapter,
                     "sluice:channel/source@0.1.0": crate::bindings::sluice::channel::source,
+                    "sluice:channel/chat@0.1.0": crate::bindings::sluice::channel::chat,
                 },
             });
         }
@@ -32,5 +33,7 @@ role!(replier, "replier-guest");
 role!(tools, "tools-guest");
 role!(webhook, "webhook-guest");
 role!(listener, "listener-guest");
+role!(messenger, "messenger-guest");
+role!(history, "history-guest");
 role!(setup, "setup-guest");
 role!(manifest, "manifest-guest");

@@ -23,11 +23,12 @@
 //! Whatever a guest prints goes to its log, which `sluice log ID` shows.
 //!
 //! With grants in sluice.toml, a guest can also use [`store`], [`http`] and [`websocket`].
-//! A guest that speaks a platform uses [`adapter`] and [`source`].
+//! A guest that speaks a platform uses [`adapter`] and [`source`], and a chat bot [`chat`].
 
 pub mod adapter;
 #[doc(hidden)]
 pub mod bindings;
+pub mod chat;
 mod config;
 pub mod http;
 mod message;

@@ -60,6 +60,52 @@ macro_rules! listener {
     };
 }
 
+/// Exports a type that implements [`Messenger`](crate::chat::Messenger).
+#[macro_export]
+macro_rules! messenger {
+    ($bot:ty) => {
+        $crate::export_role! { messenger:
+            fn post(outgoing: $crate::chat::Outgoing) -> $crate::chat::Posted {
+                let mut message_ids = Vec::new();
+                let error = <$bot as $crate::chat::Messenger>::post(outgoing, &mut message_ids).err();
+                $crate::chat::Posted { message_ids, error: error.map(|error| error.to_string()) }
+            }
+
+            fn edit(chat: String, message_id: String, text: String) -> $crate::Result<(), String> {
+                <$bot as $crate::chat::Messenger>::edit(&chat, &message_id, &text).map_err(|error| error.to_string())
+            }
+
+            fn react(chat: String, message_id: String, emoji: String) -> $crate::Result<(), String> {
+                <$bot as $crate::chat::Messenger>::react(&chat, &message_id, &emoji).map_err(|error| error.to_string())
+            }
+
+            fn typing(chat: String) -> $crate::Result<u32, String> {
+                <$bot as $crate::chat::Messenger>::typing(&chat).map_err(|error| error.to_string())
+            }
+
+            fn download(attachment_id: String) -> $crate::Result<Vec<u8>, String> {
+                <$bot as $crate::chat::Messenger>::download(&attachment_id).map_err(|error| error.to_string())
+            }
+
+            fn direct_chat(sender: String) -> $crate::Result<String, String> {
+                <$bot as $crate::chat::Messenger>::direct_chat(&sender).map_err(|error| error.to_string())
+            }
+        }
+    };
+}
+
+/// Exports a `fn(chat: &str, limit: u32) -> Result<Vec<ChatMessage>>` that reads a chat's latest messages.
+#[macro_export]
+macro_rules! history {
+    ($fetch:path) => {
+        $crate::export_role! { history:
+            fn fetch(chat: String, limit: u32) -> $crate::Result<Vec<$crate::chat::ChatMessage>, String> {
+                $fetch(&chat, limit).map_err(|error| error.to_string())
+            }
+        }
+    };
+}
+
 /// Exports a `fn() -> Vec<Tool>` and a `fn(name: &str, arguments: &str) -> Result<String>` as tools.
 #[macro_export]
 macro_rules! tools {
