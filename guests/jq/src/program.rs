@@ -1,5 +1,6 @@
 //! One jq program: compiling it, and running it on a message.
 
+use jaq_core::compile::Undefined;
 use jaq_core::data::JustLut;
 use jaq_core::load::{self, Arena, File, Loader};
 use jaq_core::{Compiler, Ctx, Exn, Filter, Vars};
@@ -108,7 +109,12 @@ fn compile<'a>(code: &'a str, arena: &'a Arena) -> Result<Filter<JustLut<Val>>, 
     let natives = jaq_core::funs().chain(jaq_std::funs()).chain(jaq_json::funs());
     Compiler::default().with_funs(natives).with_global_vars(VARIABLES).compile(modules).map_err(|files| {
         let undefined = files.into_iter().flat_map(|(_, undefined)| undefined);
-        undefined.map(|(name, kind)| (name, format!("undefined {} `{name}`", kind.as_str()))).collect()
+        let explain = |(name, kind): (&'a str, Undefined)| {
+            // Such as `topic = "oncall"`, which was meant as text.
+            let hint = if name == code { format!(" (for that text, write '\"{name}\"')") } else { String::new() };
+            (name, format!("undefined {} `{name}`{hint}", kind.as_str()))
+        };
+        undefined.map(explain).collect()
     })
 }
 
