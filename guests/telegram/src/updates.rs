@@ -25,18 +25,18 @@ pub struct Updates {
     me: User,
     /// Newest first.
     recent: VecDeque<ChatMessage>,
-    /// The old and the new id of the last group that became a supergroup.
-    moved: Option<(i64, i64)>,
+    /// The last thing that the owner should know, for the status.
+    remark: Option<String>,
 }
 
 impl Updates {
     pub fn new(me: User) -> Self {
-        Self { me, recent: VecDeque::new(), moved: None }
+        Self { me, recent: VecDeque::new(), remark: None }
     }
 
     pub fn state(&self) -> String {
-        let moved = self.moved.map(|(old, new)| format!("; group {old} is now {new}: change it in `groups`"));
-        format!("connected as @{}{}", self.me.name(), moved.unwrap_or_default())
+        let remark = self.remark.as_ref().map(|remark| format!("; {remark}"));
+        format!("connected as @{}{}", self.me.name(), remark.unwrap_or_default())
     }
 
     /// After an error, the update must come again.
@@ -45,15 +45,19 @@ impl Updates {
             Ok(Update { message: Some(message), .. }) => self.message(&message),
             Ok(Update { edited_message: Some(message), .. }) => self.edit(&message, &update["update_id"]),
             Ok(Update { callback_query: Some(query), .. }) => press(&query),
-            // One that cannot be read must not hold up the rest for ever.
-            Ok(_) | Err(_) => Ok(()),
+            Ok(_) => Ok(()),
+            // It must not hold up the rest for ever. The error could quote a stranger, so it is left out.
+            Err(_) => {
+                self.remark = Some(format!("skipped update {}, which has an unknown form", update["update_id"]));
+                Ok(())
+            }
         }
     }
 
     fn message(&mut self, message: &Message) -> Result<()> {
-        let is_from_a_friend = || person(message).is_some_and(|user| source::admits(&user.id.to_string()));
-        if let Some(new) = message.migrate_to_chat_id.filter(|_| is_from_a_friend()) {
-            self.moved = Some((message.chat.id, new));
+        let is_trusted = || person(message).is_some_and(|user| source::admits(&user.id.to_string()));
+        if let Some(new) = message.migrate_to_chat_id.filter(|_| is_trusted()) {
+            self.remark = Some(format!("group {} is now {new}: change it in `groups`", message.chat.id));
         }
         let Some(heard) = hear(message, &self.me) else { return Ok(()) };
         self.remember(&heard);
