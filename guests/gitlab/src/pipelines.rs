@@ -1,0 +1,90 @@
+//! The results of pipelines and deployments.
+
+use forge::ci::{self, Failures};
+use forge::{News, Place, Reading, Thread, trust};
+use sluice_guest::Result;
+
+use crate::parts::Payload;
+
+pub fn pipeline(payload: &Payload) -> Result<Reading> {
+    let (pipeline, request) = (&payload.object_attributes, &payload.merge_request);
+    let Some(outcome) = outcome(&pipeline.status) else {
+        return Ok(News::generic("pipeline", &pipeline.status, payload.place(), payload.sender()).into());
+    };
+    // A job that is tried again gets a new id, and its pipeline does not.
+    let attempt = payload.builds.iter().filter_map(|job| job.id.number()).max().unwrap_or(0);
+    let key = key(payload);
+    if let Some(stale) = ci::superseded(&key, pipeline.id.number().unwrap_or(0), attempt)? {
+        return Ok(stale);
+    }
+
+    let own = own_place(payload);
+    let (place, fork) = own.map_or((payload.place(), " for a fork"), |place| (place, ""));
+    let thread = request.iid.number().map(Thread::MergeRequest).filter(|_| own.is_none()).or(place.thread);
+    let place = Place { thread, ..place };
+    let headline = format!("Pipeline {outcome} in {place}{fork} at {:.7}", &*pipeline.sha);
+    let mut news = News::of_source("pipeline", outcome, place, &headline).state(&key, outcome == "passed");
+    if outcome == "failed" {
+        news = failures(payload).describe(news, " in stage: ", own.is_some() || trust::allows_anyone());
+        news = news.id(&format!("pipeline {} {} {attempt}", place.repo, pipeline.id));
+    }
+    if own.is_none() {
+        news = news.sent_by(payload.sender());
+    }
+    Ok(news.line(pipeline.url.or(&format!("{}/-/pipelines/{}", payload.project.web_url, pipeline.id))).into())
+}
+
+/// It has no branch, since its `ref` may be a fork's.
+pub fn deployment(payload: &Payload) -> News {
+    let (place, environment) = (payload.place(), &payload.environment);
+    let Some(outcome) = outcome(&payload.status) else {
+        return News::generic("deployment", &payload.status, place, payload.sender());
+    };
+    let headline = format!("Deployment to {environment} {outcome} in {place} at {}", payload.short_sha);
+    let news = News::of_source("deployment", outcome, place, &headline).line(&payload.deployable_url);
+    news.state(&format!("deployment {place} {environment}"), outcome == "passed")
+}
+
+fn outcome(status: &str) -> Option<&'static str> {
+    match status {
+        "failed" => Some("failed"),
+        "success" => Some("passed"),
+        _ => None,
+    }
+}
+
+/// `None` if the code is a fork's.
+fn own_place<'a>(payload: &'a Payload) -> Option<Place<'a>> {
+    let (pipeline, request, project) = (&payload.object_attributes, &payload.merge_request, payload.place());
+    if let Some(branch) = request.own_branch() {
+        Some(Place { branch: Some(branch), thread: request.iid.number().map(Thread::MergeRequest), ..project })
+    } else if request.source_project_id.some().is_some_and(|source| payload.project.id == *source) {
+        // This project is the fork, and the merge request is in another.
+        Some(Place { branch: request.source_branch.some(), ..project })
+    } else if request.iid.some().is_some() || pipeline.source == *"merge_request_event" {
+        None
+    } else {
+        Some(Place { branch: pipeline.r#ref.some().filter(|_| !pipeline.tag.is_true()), ..project })
+    }
+}
+
+/// Pipelines with one key run the same jobs, so that the later result stands for both.
+fn key(payload: &Payload) -> String {
+    let pipeline = &payload.object_attributes;
+    let series = match &*pipeline.source {
+        "push" | "web" => payload.merge_request.iid.or("branch"),
+        "merge_request_event" => &payload.merge_request.iid,
+        "parent_pipeline" => &pipeline.id,
+        other => other,
+    };
+    format!("pipeline {} {series} {}", payload.place(), pipeline.r#ref)
+}
+
+fn failures(payload: &Payload) -> Failures {
+    let mut failures = Failures::default();
+    for job in payload.builds.iter().filter(|job| job.status == *"failed" && !job.allow_failure.is_true()) {
+        let reason = job.failure_reason.some().map(|reason| format!(" ({})", reason.replace('_', " ")));
+        failures.add(&job.name, &format!("{}{}", job.stage, reason.unwrap_or_default()));
+    }
+    failures
+}
