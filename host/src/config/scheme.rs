@@ -99,16 +99,17 @@ impl Scheme {
             !before.replace(TIMESTAMP, "").replace(ID, "").contains('{'),
             "`signed` may have {{timestamp}}, {{id}} and {{body}}"
         );
-        ensure!(!before.contains(ID) || !self.id.0.is_empty(), "`signed` has {{id}}: say where it is, with `id`");
-        match &self.timestamp {
-            None => {
-                ensure!(!before.contains(TIMESTAMP), "`signed` has {{timestamp}}: say where it is, with `timestamp`")
-            }
-            Some(place) => ensure!(
-                before.contains(TIMESTAMP) || place.starts_with('/'),
-                "anyone could change an unsigned timestamp: put {{timestamp}} in `signed`"
-            ),
+        for (field, key, place) in [(ID, "id", self.id.0.first()), (TIMESTAMP, "timestamp", self.timestamp.as_ref())] {
+            // The body is not parsed until it is verified.
+            ensure!(
+                !before.contains(field) || place.is_some_and(|place| !place.starts_with('/')),
+                "`signed` has {field}, so `{key}` must name a header, or an item such as \"t=\""
+            );
         }
+        ensure!(
+            before.contains(TIMESTAMP) || self.timestamp.as_ref().is_none_or(|place| place.starts_with('/')),
+            "anyone could change an unsigned timestamp: put {{timestamp}} in `signed`"
+        );
         Ok(())
     }
 }

@@ -73,7 +73,7 @@ impl<'a> Signed<'a> {
             }
         }
         Ok(Verified {
-            delivery: scheme.id.0.iter().find_map(read),
+            delivery: scheme.id.0.iter().filter_map(read).find(|id| !id.is_empty()),
             challenge: scheme.challenge.as_ref().and_then(read),
         })
     }
@@ -135,23 +135,22 @@ mod tests {
     use super::*;
     use crate::config::Auth;
 
-    /// Each vector is the one that its vendor publishes.
+    /// Each vector is the one that its vendor publishes. `sent` is in seconds, if the time is signed.
     #[track_caller]
-    fn assert_verifies_exactly(
-        auth: Auth,
-        secret: &str,
-        headers: &[(&'static str, &str)],
-        body: &str,
-        at_seconds: u64,
-    ) {
+    fn assert_verifies_exactly(auth: Auth, secret: &str, headers: &[(&str, &str)], body: &str, sent: Option<u64>) {
         let (schemes, secrets) = (Scheme::presets(auth), [Secret::typed(secret).unwrap()]);
         let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
-        let verifies = |body: &str| {
+        let verifies = |body: &str, now: u64| {
             Signed::find(&schemes, &headers)
-                .and_then(|signed| signed.verify(&secrets, body.as_bytes(), at_seconds * SECOND))
+                .and_then(|signed| signed.verify(&secrets, body.as_bytes(), now * SECOND))
                 .is_ok()
         };
-        assert!(verifies(body) && !verifies(&format!("{body}\n")));
+        let now = sent.unwrap_or_default();
+        assert!(verifies(body, now) && !verifies(&format!("{body}\n"), now));
+        if sent.is_some() {
+            let edges = [now - 301, now - 300, now + 300, now + 301];
+            assert_eq!(edges.map(|now| verifies(body, now)), [false, true, true, false]);
+        }
     }
 
     #[test]
@@ -162,7 +161,7 @@ mod tests {
             "It's a Secret to Everybody",
             &[("x-hub-signature-256", signature)],
             "Hello, World!",
-            0,
+            None,
         );
     }
 
@@ -174,7 +173,7 @@ mod tests {
             ("webhook-signature", "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE="),
         ];
         let secret = ["whsec", "MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"].join("_");
-        assert_verifies_exactly(Auth::StandardWebhooks, &secret, &headers, r#"{"test": 2432232314}"#, 1614265330);
+        assert_verifies_exactly(Auth::StandardWebhooks, &secret, &headers, r#"{"test": 2432232314}"#, Some(1614265330));
     }
 
     #[test]
@@ -187,6 +186,6 @@ mod tests {
                     &channel_name=foobar&user_id=U2CERLKJA&user_name=roadrunner&command=%2Fwebhook-collect&text=\
                     &response_url=https%3A%2F%2Fhooks.slack.com%2Fcommands%2FT1DC2JH3J%2F397700885554%2F96rGlfmibIGlgcZRskXaIFfN\
                     &trigger_id=398738663015.47445629121.803a0bc887a14d10d2c447fce8b6703c";
-        assert_verifies_exactly(Auth::Slack, "8f742231b10e8888abcd99yyyzzz85a5", &headers, body, 1531420618);
+        assert_verifies_exactly(Auth::Slack, "8f742231b10e8888abcd99yyyzzz85a5", &headers, body, Some(1531420618));
     }
 }
