@@ -9,7 +9,9 @@ const now = new Date();
 
 const headers = {
   github: { "X-Hub-Signature-256": await sign(secret, body) },
-  stripe: { "Stripe-Signature": Stripe.webhooks.generateTestHeaderString({ secret, payload: body }) },
+  stripe: {
+    "Stripe-Signature": Stripe.webhooks.generateTestHeaderString({ secret, payload: body }),
+  },
   "standard-webhooks": {
     "webhook-id": "msg_1",
     "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
