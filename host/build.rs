@@ -15,6 +15,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     for input in ["../guests", "../guest-sdk/src", "../guest-sdk/Cargo.toml", "../wit", "../Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
     }
+    // `sluice guest new` embeds these, and a new file there is not one that rustc knows of.
+    println!("cargo::rerun-if-changed=../guest-sdk/starters");
     if !target_is_installed()? {
         println!("cargo::error=the bundled guests need a target: run `rustup target add {TARGET}`");
         return Ok(());
@@ -46,7 +48,8 @@ fn guest_names() -> Result<Vec<String>, Box<dyn Error>> {
     let mut names = Vec::new();
     for entry in fs::read_dir("../guests")? {
         let entry = entry?;
-        if entry.path().join("Cargo.toml").exists() {
+        // The other crates there are libraries that guests share.
+        if fs::read_to_string(entry.path().join("Cargo.toml")).is_ok_and(|manifest| manifest.contains("cdylib")) {
             names.push(entry.file_name().to_string_lossy().into_owned());
         }
     }

@@ -8,6 +8,11 @@ pub use crate::bindings::messenger::exports::sluice::channel::messenger::{Button
 use crate::bindings::sluice::channel::chat as host;
 pub use crate::bindings::sluice::channel::chat::{Attachment, ChatMessage, Quote};
 
+/// Starts the content of an edited message, which must never pass for a verdict or a command.
+pub const EDITED: &str = "[edited] ";
+/// The same for words that the sender passed on from someone else.
+pub const FORWARDED: &str = "[forwarded] ";
+
 /// What the host asks of a bot. Export it with [`messenger!`](crate::messenger). Every text is Markdown.
 pub trait Messenger {
     /// Pushes the id of each message onto `sent` as it goes out, so that an error can say how many did.

@@ -31,7 +31,12 @@ pub mod bindings;
 pub mod chat;
 mod config;
 pub mod http;
+pub mod manifest;
+#[cfg(feature = "markdown")]
+pub mod markdown;
 mod message;
+pub mod multipart;
+pub mod rate_limit;
 mod roles;
 pub mod source;
 pub mod store;

@@ -1,8 +1,8 @@
 //! Who may speak to the agent, and who may approve for it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::config::SourceConfig;
+use crate::config::{Group, SourceConfig};
 
 pub const EVERYONE: &str = "*";
 /// The sender of what nobody in particular did, such as an alert. No adapter can give this name to a user.
@@ -16,16 +16,26 @@ pub fn sender_name<'a>(source: &'a str, sender: &'a str) -> &'a str {
 pub struct Gate {
     allowed: BTreeSet<String>,
     approvers: BTreeSet<String>,
+    groups: BTreeMap<String, Group>,
 }
 
 impl Gate {
     pub fn new(source: &SourceConfig) -> Self {
         let allowed = source.allow.iter().chain(source.tokens.keys()).cloned().collect();
-        Self { allowed, approvers: source.approvers.iter().cloned().collect() }
+        Self { allowed, approvers: source.approvers.iter().cloned().collect(), groups: source.groups.clone() }
     }
 
     pub fn admits(&self, sender: &str) -> bool {
         sender == THE_SOURCE || self.allowed.contains(sender) || self.allowed.contains(EVERYONE)
+    }
+
+    /// A group must be listed, and may have senders of its own.
+    pub fn admits_in(&self, group: Option<&str>, sender: &str) -> bool {
+        match group.map(|group| self.groups.get(group)) {
+            Some(None) => false,
+            Some(Some(Group { allow: Some(own), .. })) => own.iter().any(|name| name == sender || name == EVERYONE),
+            _ => self.admits(sender),
+        }
     }
 
     pub fn approves(&self, sender: &str) -> bool {
@@ -37,6 +47,21 @@ impl Gate {
 pub fn denial(name: &str, source: &SourceConfig, sender: &str) -> String {
     let (word, edit) = (shlex::try_quote(sender).unwrap_or_default(), fix(name, "allow", &source.allow, sender));
     format!("{sender:?} is not allowed. To admit them, run `sluice access allow {name} {word}`, or {edit}")
+}
+
+/// The same for a message that may be from a group.
+pub fn denial_in(name: &str, source: &SourceConfig, group: Option<&str>, sender: &str) -> String {
+    match group.map(|id| (id, source.groups.get(id))) {
+        Some((id, None)) => {
+            let word = shlex::try_quote(id).unwrap_or_default();
+            format!("the group {id:?} is not listed. To listen there, run `sluice access group {name} {word}`")
+        }
+        Some((id, Some(Group { allow: Some(own), .. }))) => {
+            let table = format!("{name}.groups.{}", toml::Value::from(id));
+            format!("{sender:?} is not allowed in this group. To admit them, {}", fix(&table, "allow", own, sender))
+        }
+        _ => denial(name, source, sender),
+    }
 }
 
 /// Why a verdict was refused, and how to allow it.

@@ -70,6 +70,11 @@ impl Home {
         self.state().join("cache")
     }
 
+    /// Attachments that people have sent.
+    pub fn files(&self) -> PathBuf {
+        self.state().join("files")
+    }
+
     /// Copies of the config and guests that last loaded, for the next hub.
     pub fn last_good(&self) -> PathBuf {
         self.state().join("last-good")

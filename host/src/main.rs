@@ -1,5 +1,6 @@
 //! Sluice: a channel host for coding agents. docs/architecture.md is the map.
 
+mod authoring;
 mod capped;
 mod changes;
 mod cli;
@@ -8,6 +9,7 @@ mod config;
 mod dialect;
 mod event;
 mod gate;
+mod guest_tool;
 mod home;
 mod hub;
 mod ingress;
@@ -21,6 +23,7 @@ mod process;
 mod relay;
 mod router;
 mod sandbox;
+mod schema;
 mod store;
 mod text;
 mod tools;

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::wire::SessionId;
+
 pub type EventId = u64;
 /// A conversation has the id of its first event.
 pub type ChatId = u64;
@@ -39,6 +41,12 @@ pub struct Envelope {
     /// A newer message with the same key replaces this one while it waits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
+    /// A person typed it in a chat, so it is outside the budget.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_chat: bool,
+    /// The session that its sender chose for this one message.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pinned: Option<SessionId>,
     /// The meta that only the host can set.
     pub host_meta: Meta,
 }
@@ -49,6 +57,9 @@ pub struct ChatName {
     /// Whose name it is: two senders may use one name for different conversations.
     pub owner: String,
     pub name: String,
+    /// The group that it is in, which the gate checks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
 }
 
 /// How a message counts against a session's budget.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::clock::{DAY, HOUR, Millis};
+use crate::store::PromptId;
 
 /// The client never says that a prompt was answered in the terminal, so each must end by itself.
 pub const LIFETIME: Millis = 12 * HOUR;
@@ -36,9 +37,21 @@ pub enum Behavior {
 pub struct Answer {
     pub code: String,
     pub behavior: Behavior,
+    /// A button belongs to one prompt, even if a later one has the same code.
+    pub prompt: Option<PromptId>,
 }
 
 impl Answer {
+    /// What a button carries.
+    pub fn button_data(prompt: PromptId, code: &str, behavior: Behavior) -> String {
+        format!("{prompt} {} {code}", if behavior == Behavior::Allow { "yes" } else { "no" })
+    }
+
+    pub fn from_button(data: &str) -> Option<Self> {
+        let (prompt, typed) = data.split_once(' ')?;
+        Some(Self { prompt: Some(prompt.parse().ok()?), ..Self::parse(typed)? })
+    }
+
     pub fn parse(text: &str) -> Option<Self> {
         let mut words = text.split_whitespace();
         let (word, code) = (words.next()?, words.next()?);
@@ -51,7 +64,7 @@ impl Answer {
             _ => return None,
         };
         let code = code.to_ascii_lowercase();
-        is_code(&code).then_some(Self { code, behavior })
+        is_code(&code).then_some(Self { code, behavior, prompt: None })
     }
 }
 
@@ -106,7 +119,7 @@ mod tests {
         ) {
             let behavior = if word.starts_with(['y', 'Y']) { Behavior::Allow } else { Behavior::Deny };
             let parsed = Answer::parse(&format!("{space}{word}{space}{code}{space}"));
-            prop_assert_eq!(parsed, Some(Answer { code: code.to_lowercase(), behavior }));
+            prop_assert_eq!(parsed, Some(Answer { code: code.to_lowercase(), behavior, prompt: None }));
         }
 
         #[test]

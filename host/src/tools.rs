@@ -1,23 +1,20 @@
-//! The MCP tools: Sluice's own, and those that guests add.
+//! Sluice's own MCP tools.
 
-use anyhow::{Context, Result, anyhow, ensure};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Deserialize;
 
-use crate::wire::{JsonObject, ToolInfo};
-use crate::{instructions, text};
+use crate::wire::ToolInfo;
 
 pub const REPLY: &str = "reply";
 pub const ACK: &str = "ack";
 pub const INBOX: &str = "inbox";
+pub const EDIT_MESSAGE: &str = "edit_message";
+pub const REACT: &str = "react";
+pub const DOWNLOAD_ATTACHMENT: &str = "download_attachment";
+pub const FETCH_MESSAGES: &str = "fetch_messages";
 /// No guest may use these names, whether or not they are listed at the moment.
-const BUILT_IN: [&str; 7] = [REPLY, ACK, INBOX, "edit_message", "react", "download_attachment", "fetch_messages"];
-
-/// Every tool costs the agent context, in every session.
-const TOOLS_PER_GUEST: usize = 32;
-const SCHEMA_BYTES: usize = 16 * 1024;
-const NAME_BYTES: usize = 48;
+pub const BUILT_IN: [&str; 7] = [REPLY, ACK, INBOX, EDIT_MESSAGE, REACT, DOWNLOAD_ATTACHMENT, FETCH_MESSAGES];
 
 /// Sends text to the sender of an event. Nothing else that you write reaches them.
 #[derive(Deserialize, JsonSchema)]
@@ -25,9 +22,13 @@ const NAME_BYTES: usize = 48;
 pub struct Reply {
     /// The chat_id of the event.
     pub chat_id: String,
+    /// Markdown.
     pub text: String,
     /// The event_id that this answers, if not the latest.
     pub reply_to: Option<String>,
+    /// For a chat: paths of files to attach, in the project or the temporary folder.
+    #[expect(dead_code, reason = "the link reads the files, and sends them beside the arguments")]
+    pub files: Option<Vec<String>>,
 }
 
 /// Confirms that events reached you. Call it first for any event with confirm="true".
@@ -46,13 +47,61 @@ pub struct Inbox {
     pub offset: Option<usize>,
 }
 
+/// Replaces the text of a chat message that you sent. An edit does not notify anyone, so reply when you are done.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EditMessage {
+    pub chat_id: String,
+    /// As `reply` returned it.
+    pub message_id: String,
+    /// Markdown.
+    pub text: String,
+}
+
+/// Adds an emoji to a chat message.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct React {
+    pub chat_id: String,
+    pub message_id: String,
+    pub emoji: String,
+}
+
+/// Saves the attachments of a chat message, and returns their paths. An event's file_path needs no call.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DownloadAttachment {
+    pub chat_id: String,
+    pub message_id: String,
+}
+
+/// Reads the latest messages of a chat, oldest first, where its platform keeps a history.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FetchMessages {
+    pub chat_id: String,
+    /// By default 20, and at most 100.
+    pub limit: Option<u32>,
+}
+
+pub fn for_chat(has_chat: bool, has_history: bool) -> Vec<ToolInfo> {
+    let basic = has_chat.then(|| {
+        [
+            describe::<EditMessage>(EDIT_MESSAGE),
+            describe::<React>(REACT),
+            describe::<DownloadAttachment>(DOWNLOAD_ATTACHMENT),
+        ]
+    });
+    basic.into_iter().flatten().chain(has_history.then(|| describe::<FetchMessages>(FETCH_MESSAGES))).collect()
+}
+
 pub fn always_listed() -> Vec<ToolInfo> {
     vec![describe::<Reply>(REPLY), describe::<Ack>(ACK), describe::<Inbox>(INBOX)]
 }
 
 /// Whether calling it twice does no more than calling it once.
 pub fn is_repeatable(name: &str) -> bool {
-    [ACK, INBOX].contains(&name)
+    [ACK, INBOX, DOWNLOAD_ATTACHMENT, FETCH_MESSAGES].contains(&name)
 }
 
 /// The doc comments of the arguments' type are what the model reads.
@@ -62,44 +111,4 @@ fn describe<Arguments: JsonSchema>(name: &str) -> ToolInfo {
     schema.remove("title");
     let description = schema.remove("description").and_then(|text| text.as_str().map(String::from));
     ToolInfo { name: name.into(), description: description.unwrap_or_default(), schema }
-}
-
-pub struct GuestTool {
-    pub info: ToolInfo,
-    validator: jsonschema::Validator,
-}
-
-impl GuestTool {
-    /// Takes each tool's name, description and schema.
-    pub fn vet(listed: impl ExactSizeIterator<Item = (String, String, String)>) -> Result<Vec<Self>> {
-        ensure!(listed.len() <= TOOLS_PER_GUEST, "it lists more than {TOOLS_PER_GUEST} tools");
-        let mut tools = Vec::<Self>::new();
-        for (name, description, schema) in listed {
-            let context = format!("its tool {:?}", text::cut(&name, NAME_BYTES));
-            ensure!(tools.iter().all(|other| other.info.name != name), "{context} is listed twice");
-            tools.push(Self::new(name, &description, &schema).context(context)?);
-        }
-        Ok(tools)
-    }
-
-    fn new(name: String, description: &str, schema: &str) -> Result<Self> {
-        ensure!(
-            name.len() <= NAME_BYTES && text::is_identifier(&name.replace('-', "_")),
-            "a name may have letters, digits, - and _, up to {NAME_BYTES}"
-        );
-        ensure!(!BUILT_IN.contains(&name.to_lowercase().as_str()), "it would shadow a built-in tool: rename it");
-        ensure!(schema.len() <= SCHEMA_BYTES, "its schema is over {SCHEMA_BYTES} bytes");
-        let schema: JsonObject = serde_json::from_str(schema).context("its schema is not a JSON object")?;
-        ensure!(schema.get("type").is_some_and(|kind| kind == "object"), "its schema needs \"type\": \"object\"");
-        // These patterns run in the host, so only the engine that takes linear time will do.
-        let options = jsonschema::options().with_pattern_options(jsonschema::PatternOptions::regex());
-        let validator =
-            options.build(&schema.clone().into()).map_err(|error| anyhow!("its schema is invalid: {error}"))?;
-        let description = text::cut(&text::inert(description), instructions::LIMIT).into();
-        Ok(Self { info: ToolInfo { name, description, schema }, validator })
-    }
-
-    pub fn check(&self, arguments: &serde_json::Value) -> Result<()> {
-        self.validator.validate(arguments).map_err(|error| anyhow!("bad arguments{}: {error}", error.instance_path()))
-    }
 }

@@ -13,7 +13,8 @@ use include_dir::{Dir, DirEntry};
 pub const BINDINGS: &str = "bindings";
 
 /// What a build itself writes. Watching these would make each build start the next.
-const GENERATED: [&str; 7] = [BINDINGS, "deps", "node_modules", "package-lock.json", "target", "vendor", "__pycache__"];
+const GENERATED: [&str; 8] =
+    [BINDINGS, "deps", "node_modules", "package-lock.json", "quickjs.wit", "target", "vendor", "__pycache__"];
 const SOURCE_EXTENSIONS: [&str; 13] =
     ["c", "go", "h", "js", "json", "mjs", "mod", "py", "rs", "toml", "ts", "txt", "wit"];
 

@@ -20,9 +20,18 @@ pub struct Client {
 
 impl Client {
     pub async fn connect(home: &Home) -> Result<Self> {
+        Self::join(home, BRIEF).await
+    }
+
+    /// A hub that this starts dials its platforms at once.
+    pub async fn connect_and_listen(home: &Home) -> Result<Self> {
+        Self::join(home, Duration::ZERO).await
+    }
+
+    async fn join(home: &Home, listeners_delay: Duration) -> Result<Self> {
         ensure!(home.root().exists(), "{} does not exist: run `sluice init`", home.root().display());
         let joined = election::join(home).await?;
-        joined.hub.iter().for_each(|hub| hub.start_listeners(BRIEF));
+        joined.hub.iter().for_each(|hub| hub.start_listeners(listeners_delay));
         Ok(Self { end: joined.end, hub: joined.hub })
     }
 

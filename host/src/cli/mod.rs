@@ -127,7 +127,7 @@ async fn dispatch(command: Command) -> Result<i32> {
         Command::Retry { ids, format } => log::retry(&home()?, ids, format).await?,
         Command::Doctor(args) => return doctor::run(&home()?, &args).await,
         Command::Add(args) => add::run(&home()?, args).await?,
-        Command::Access(command) => access::run(&home()?, command).await?,
+        Command::Access(command) => access::run(&home()?, command)?,
         Command::Secret(command) => secret::run(&home()?, command)?,
         Command::Guest(command) => return guest::run(&home()?, command).await,
         Command::Compile { .. } => unreachable!("it runs without a runtime"),

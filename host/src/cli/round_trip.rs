@@ -57,7 +57,10 @@ async fn play_agent(client: &mut Client, reply: bool) -> Result<()> {
         true => (tools::REPLY, json!({ "chat_id": push.event.meta.get("chat_id"), "text": "Received." })),
         false => (tools::ACK, json!({ "event_ids": [push.id.to_string()] })),
     };
-    match client.ask(Question::Tool { name: name.into(), arguments: serde_json::from_value(arguments)? }).await? {
+    match client
+        .ask(Question::Tool { name: name.into(), arguments: serde_json::from_value(arguments)?, files: Vec::new() })
+        .await?
+    {
         Answer::Tool(output) if output.is_error => bail!("{}", output.text),
         _ => Ok(()),
     }

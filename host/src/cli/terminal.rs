@@ -41,15 +41,18 @@ pub fn block(text: &str) {
     text.trim_matches('\n').lines().for_each(|line| say!("    {line}"));
 }
 
-/// False when there is nobody to ask.
-pub fn confirm(question: &str) -> Result<bool> {
-    if !io::stdin().is_terminal() {
-        return Ok(false);
-    }
-    write!(io::stderr(), "{} [y/N] ", text::printable(question))?;
+/// `None` for an empty answer, or when there is nobody to ask.
+pub fn ask(question: &str) -> Result<Option<String>> {
     let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+    if io::stdin().is_terminal() {
+        write!(io::stderr(), "{} ", text::printable(question))?;
+        io::stdin().read_line(&mut answer)?;
+    }
+    Ok(Some(answer.trim().to_owned()).filter(|answer| !answer.is_empty()))
+}
+
+pub fn confirm(question: &str) -> Result<bool> {
+    Ok(ask(&format!("{question} [y/N]"))?.is_some_and(|answer| ["y", "yes"].contains(&answer.to_lowercase().as_str())))
 }
 
 pub fn quoted(word: &str) -> String {

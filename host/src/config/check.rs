@@ -34,6 +34,13 @@ impl Config {
             "this `auth` believes anyone who can reach {}: listen on 127.0.0.1, or use auth = \"token\"",
             self.listen
         );
+        if let Some(person) = source.replies_to() {
+            ensure!(
+                self.sources.get(&person.source).is_some_and(|other| other.path.is_none() && other.replies),
+                "`replies_to` names {}, which is not a chat source that sends replies",
+                person.source
+            );
+        }
         source.check()
     }
 }

@@ -53,6 +53,12 @@ impl Editor {
     }
 }
 
+/// The table under `key`, made inline if it is missing.
+pub fn inner_table<'a>(table: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn TableLike> {
+    let inner = table.entry(key).or_insert(value(toml_edit::InlineTable::new()));
+    inner.as_table_like_mut().with_context(|| format!("`{key}` in sluice.toml is not a table"))
+}
+
 /// Sets a key, keeping any comment beside it.
 pub fn set(table: &mut dyn TableLike, key: &str, mut new: toml_edit::Value) {
     match table.get_mut(key) {

@@ -1,5 +1,6 @@
 //! sluice.toml and secrets.env.
 
+mod chat;
 mod check;
 pub mod edit;
 mod guest;
@@ -18,6 +19,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+pub use self::chat::{Direct, Group, Person};
 pub use self::guest::GuestConfig;
 pub use self::network::{HostGrant, Origin, PLACEHOLDER, SecretGrant};
 pub use self::scheme::Scheme;

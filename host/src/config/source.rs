@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::one_or_many::OneOrMany;
-use super::{Scheme, Secrets};
+use super::one_or_many::{OneOrMany, TextOr};
+use super::{Direct, Group, Person, Scheme, Secrets};
 use crate::gate::EVERYONE;
 
 /// One way in and out.
@@ -44,6 +44,14 @@ pub struct SourceConfig {
     /// If false, the source is one-way.
     #[serde(default = "yes")]
     pub replies: bool,
+    /// Sends this source's replies to a person's direct chat instead.
+    replies_to: Option<TextOr<Person>>,
+    /// For a chat bot: the groups and channels in which it listens, by id.
+    #[serde(default)]
+    pub groups: BTreeMap<String, Group>,
+    /// For a chat bot.
+    #[serde(default)]
+    pub direct: Direct,
 }
 
 fn yes() -> bool {
@@ -81,6 +89,10 @@ impl SourceConfig {
 
     pub fn secret_names(&self) -> impl Iterator<Item = &String> {
         self.tokens.values().chain(&self.secret.0)
+    }
+
+    pub fn replies_to(&self) -> Option<&Person> {
+        self.replies_to.as_ref().map(|TextOr(person)| person)
     }
 
     /// The path without a trailing slash, so that the root is empty.
@@ -133,6 +145,14 @@ impl SourceConfig {
                 "missing field `path`: give one, such as path = \"/\""
             ),
         }
+        ensure!(
+            self.path.is_none() || self.groups.is_empty() && self.direct == Direct::default(),
+            "`groups` and `direct` are for chat bots, which have no `path`"
+        );
+        ensure!(
+            self.replies_to.is_none() || self.replies && self.replier.is_none(),
+            "`replies_to` cannot go with `replier` or `replies = false`: remove one"
+        );
         self.check_credentials()?;
         self.check_senders()
     }

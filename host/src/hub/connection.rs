@@ -112,8 +112,9 @@ impl Connection {
 impl Hub {
     async fn answer(self: Arc<Self>, session: Option<SessionId>, question: Question) -> Result<Answer> {
         Ok(match question {
-            Question::Tool { name, arguments } => {
-                let output = self.call_tool(session.context("only a session can call tools")?, &name, arguments).await;
+            Question::Tool { name, arguments, files } => {
+                let output =
+                    self.call_tool(session.context("only a session can call tools")?, &name, arguments, files).await;
                 Answer::Tool(output.unwrap_or_else(|error| ToolOutput::error(format!("{error:#}"))))
             }
             Question::Status { settled } => Answer::Status(Box::new(self.status(settled).await?)),

@@ -9,7 +9,8 @@ use super::{Hub, Setup, Source};
 use crate::ledger::{Admission, Receipt, Unavailable};
 use crate::message::{Arrival, Envelope, EventId, Outcome};
 use crate::pipeline;
-use crate::sandbox::{Batch, Draft, Port, Scope};
+use crate::relay::{Answer, Ruling};
+use crate::sandbox::{Batch, ChatMessage, Draft, Port, Scope};
 
 /// An adapter's view of its source, under whatever settings are current.
 pub struct SourcePort {
@@ -30,14 +31,30 @@ impl Hub {
         arrival: Arrival,
         rerun_of: Option<EventId>,
     ) -> Result<(Receipt, Option<String>), Unavailable> {
-        let delivery = arrival.envelope.delivery.clone().filter(|_| rerun_of.is_none());
-        let scope =
-            if arrival.envelope.headers.is_some() { self.adapters_scope(&source.name) } else { Scope::default() };
+        let mut delivery = arrival.envelope.delivery.clone().filter(|_| rerun_of.is_none());
+        let is_request = arrival.envelope.headers.is_some();
+        let scope = if is_request { self.adapters_scope(&source.name) } else { Scope::default() };
         let mut processed = pipeline::inbound(setup, source, arrival, scope).await;
+        if is_request && processed.records.iter().all(|record| !source.gate.admits(&record.sender)) {
+            // So that it can be delivered again, once its sender is allowed.
+            delivery = None;
+            processed.records.iter_mut().for_each(|record| record.delivery = None);
+        }
         let response = processed.response.take();
         let receipts =
             self.admit(setup, Admission { source: source.name.clone(), delivery, rerun_of, processed }).await?;
         Ok((receipts[0], response))
+    }
+
+    /// `None` if the answer names no prompt, and so is ordinary chat.
+    pub async fn answer_prompt(
+        &self,
+        source: &Source,
+        sender: &str,
+        answer: Answer,
+    ) -> Result<Option<Ruling>, Unavailable> {
+        let (by, is_approver) = (format!("{sender} on {}", source.name), source.gate.approves(sender));
+        self.ledger.write(move |books| books.answer_prompt(&answer, &by, is_approver)).await
     }
 
     pub(super) async fn admit(
@@ -78,6 +95,28 @@ impl Port for SourcePort {
                 pipeline::messages(&setup, source, adapted, &[], Scope { drafts, ..Scope::default() }).await;
             hub.admit(&setup, Admission { source: name, delivery: None, rerun_of: None, processed }).await?;
             Ok(())
+        })
+    }
+
+    fn receive(&self, messages: Vec<ChatMessage>, drafts: Vec<Draft>) -> BoxFuture<'_, Result<()>> {
+        let (hub, name) = (self.hub.clone(), self.source.clone());
+        apart(async move {
+            for message in messages {
+                let setup = hub.settled(&name).await;
+                let source = setup.sources.get(&name).context("this source has been removed")?;
+                let messenger = hub.messenger(&setup, source)?.context("only a messenger can do this")?;
+                messenger.hear(&setup, source, message, None).await?;
+            }
+            Ok(hub.ledger.write(|books| books.keep(drafts)).await?)
+        })
+    }
+
+    fn press(&self, sender: String, data: String) -> BoxFuture<'_, Result<String>> {
+        Box::pin(async move {
+            let setup = self.hub.current();
+            self.hub
+                .press(setup.sources.get(&self.source).context("this source has been removed")?, &sender, &data)
+                .await
         })
     }
 

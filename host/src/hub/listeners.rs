@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep};
 
@@ -15,6 +16,10 @@ const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(120);
 /// A listener that ran for this long was healthy, and its pauses start afresh.
 const HEALTHY_RUN: Duration = Duration::from_secs(60);
+/// A listener's state until it says more.
+pub const STARTING: &str = "starting";
+/// How the problem of a listener that will not try again begins.
+pub const GAVE_UP: &str = "stopped";
 const STATE_BYTES: usize = 300;
 
 /// What a listener last said of itself, or why it is not running.
@@ -23,7 +28,7 @@ pub type ListenerState = Result<String, String>;
 impl Hub {
     pub(super) async fn run_listeners(self: Arc<Self>) {
         let mut setups = self.setup.subscribe();
-        let mut running = BTreeMap::<String, (Arc<Guest>, JoinHandle<()>)>::new();
+        let mut running = BTreeMap::<String, (Arc<Guest>, JoinHandle<_>)>::new();
         loop {
             let mut wanted = wanted(&setups.borrow_and_update());
             let is_outdated = |source: &String, (guest, _): &mut (Arc<Guest>, _)| {
@@ -37,8 +42,9 @@ impl Hub {
             }
             wanted.retain(|source, _| !running.contains_key(source));
             for (source, guest) in wanted {
-                running
-                    .insert(source.clone(), (guest.clone(), tokio::spawn(self.clone().keep_listening(source, guest))));
+                let (hub, name) = (self.clone(), source.clone());
+                let both = future::join(hub.clone().keep_listening(name.clone(), guest.clone()), hub.run_courier(name));
+                running.insert(source, (guest, tokio::spawn(both)));
             }
             if setups.changed().await.is_err() {
                 return;
@@ -52,7 +58,7 @@ impl Hub {
                 .set_listener_state(&source, Err("its adapter is not a listener: give it a `path` and `auth`".into()));
         }
         let mut pause = FIRST_PAUSE;
-        self.set_listener_state(&source, Ok("starting".into()));
+        self.set_listener_state(&source, Ok(STARTING.into()));
         loop {
             let began = Instant::now();
             let call = guest.listen(&mut Scope { is_listener: true, ..self.adapters_scope(&source) }).await;
@@ -60,7 +66,7 @@ impl Hub {
                 pause = FIRST_PAUSE;
             }
             let (problem, again) = match call.result {
-                Ok((Stop::GiveUp(why),)) => (format!("stopped: {why}"), false),
+                Ok((Stop::GiveUp(why),)) => (format!("{GAVE_UP}: {why}"), false),
                 Ok((Stop::Retry(why),)) | Err(why) => (format!("retrying: {why}"), true),
             };
             if self.listeners.lock().get(&source) != Some(&Err(problem.clone())) {

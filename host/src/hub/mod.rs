@@ -1,7 +1,9 @@
 //! Sources, guests, store and router, running once per home.
 
 mod agent_tools;
+pub mod chat;
 mod connection;
+mod conversation;
 pub mod election;
 pub mod folder;
 mod intake;
@@ -9,6 +11,7 @@ mod last_good;
 mod listeners;
 mod metrics;
 mod reload;
+mod reply;
 mod rerun;
 mod setup;
 mod status;
@@ -20,6 +23,7 @@ use std::time::Duration;
 use anyhow::Result;
 use tokio::sync::{Mutex, Notify, watch};
 
+pub use self::listeners::{GAVE_UP, STARTING};
 pub use self::metrics::Metrics;
 pub use self::setup::{Setup, Source, Stage};
 use crate::home::Home;
@@ -49,6 +53,8 @@ pub struct Hub {
     /// Ends the pauses of listeners that have stopped.
     wake_listeners: Notify,
     last_report: parking_lot::Mutex<String>,
+    typing: chat::Typing,
+    files: chat::Files,
 }
 
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
@@ -73,6 +79,8 @@ impl Hub {
             listeners: parking_lot::Mutex::default(),
             wake_listeners: Notify::new(),
             last_report: parking_lot::Mutex::default(),
+            typing: chat::Typing::default(),
+            files: chat::Files::new(home.files()),
         });
         reload::start(&hub)?;
         tokio::spawn(ingress::listen(hub.clone()));
@@ -84,6 +92,7 @@ impl Hub {
         let hub = self.clone();
         tokio::spawn(async move {
             tokio::time::sleep(delay).await;
+            hub.files.prune_soon();
             hub.run_listeners().await;
         });
     }

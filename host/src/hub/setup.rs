@@ -9,8 +9,9 @@ use crate::config::{Config, Secrets, SourceConfig};
 use crate::gate::Gate;
 use crate::ingress::{self, Credentials};
 use crate::message::Hold;
-use crate::sandbox::{BoundSecrets, Guest};
-use crate::tools::GuestTool;
+use crate::sandbox::{BoundSecrets, Guest, Role};
+use crate::guest_tool::GuestTool;
+use crate::tools;
 use crate::wire::ToolInfo;
 
 #[derive(Default)]
@@ -109,7 +110,8 @@ impl Setup {
     }
 
     pub fn tools_are_loading(&self) -> bool {
-        self.guests.values().any(|slot| slot.wanted.settings.tools && slot.is_awaited())
+        let mut awaited = self.guests.iter().filter(|(_, slot)| slot.is_awaited());
+        awaited.any(|(name, slot)| slot.wanted.settings.tools || self.bots().any(|bot| bot == name))
     }
 
     /// Every tool that guests offer, with the guest's name.
@@ -127,7 +129,15 @@ impl Setup {
 
     pub fn listed_tools(&self) -> Vec<ToolInfo> {
         let usable = self.offered_tools().filter(|(.., tool)| self.tool(&tool.info.name).is_some());
-        usable.map(|(.., tool)| tool.info.clone()).collect()
+        let can = |role| self.bots().filter_map(|name| self.guest(name).ok()).any(|bot| bot.has(role));
+        let for_chat = tools::for_chat(can(Role::Messenger), can(Role::History));
+        for_chat.into_iter().chain(usable.map(|(.., tool)| tool.info.clone())).collect()
+    }
+
+    /// The adapters of the sources that may be chats.
+    fn bots(&self) -> impl Iterator<Item = &String> {
+        let listening = self.sources.values().map(|source| &source.config).filter(|source| source.path.is_none());
+        listening.filter_map(|source| source.adapter.as_ref())
     }
 
     /// Everything that the operator should fix.

@@ -122,7 +122,7 @@ fn ungranted(setup: &Setup, name: &str, slot: &Slot, role: Role) -> Option<Strin
             }),
             format!("replier = {quoted} to a source"),
         ),
-        Role::Webhook | Role::Listener => (
+        Role::Webhook | Role::Listener | Role::Messenger | Role::History => (
             sources.any(|source| source.config.adapter.as_deref() == Some(name)),
             format!("adapter = {quoted} to a source"),
         ),

@@ -85,8 +85,7 @@ pub async fn receive(hub: &Arc<Hub>, request: Request) -> Result<Response, Refus
 /// `None` if the text is ordinary chat.
 async fn verdict(hub: &Hub, source: &Source, sender: &str, text: &str) -> Result<Option<Response>, Refusal> {
     let Some(answer) = Answer::parse(text) else { return Ok(None) };
-    let (by, is_approver) = (format!("{sender} on {}", source.name), source.gate.approves(sender));
-    match hub.ledger.write(move |books| books.answer_prompt(&answer, &by, is_approver)).await? {
+    match hub.answer_prompt(source, sender, answer).await? {
         None => Ok(None),
         Some(Ruling::Recorded) => Ok(Some("verdict recorded".into_response())),
         Some(Ruling::Closed) => Err(Refusal::new(StatusCode::CONFLICT, "that prompt is closed")),
@@ -137,7 +136,7 @@ impl Options {
     fn into_envelope(self, sender: String, head: &Parts) -> Envelope {
         Envelope {
             topic: self.topic,
-            chat: self.chat.map(|name| ChatName { owner: sender.clone(), name }),
+            chat: self.chat.map(|name| ChatName { owner: sender.clone(), name, group: None }),
             key: self.key.map(|key| private_to(&sender, &key)),
             host_meta: [
                 ("path".into(), event::meta_value(head.uri.path())),

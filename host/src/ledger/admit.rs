@@ -85,7 +85,8 @@ impl Books {
         self.sweep.grew(record.size(), self.now);
 
         if let Verdict::Passed { topic, class, bytes, .. } = record.verdict {
-            let route = Route { source: source.into(), topic, chat: record.chat.and(chat), class };
+            let route =
+                Route { source: source.into(), topic, chat: record.chat.and(chat), pinned: record.pinned, class };
             self.enqueue(Queued { id, route, bytes, repeat: false, chat_session });
             if let Some(key) = &record.key {
                 // A message that was held may be stale by the time it passes.

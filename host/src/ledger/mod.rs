@@ -33,7 +33,11 @@ const NEWS_BACKLOG: usize = 256;
 /// Tells those who listen that the store has something for them.
 #[derive(Clone, Debug, PartialEq)]
 pub enum News {
-    Reply { source: String, recipient: String },
+    Reply {
+        source: String,
+        recipient: String,
+    },
+    /// Something has changed for approvers: a prompt, a pairing code, or who is muted.
     Prompts,
 }
 

@@ -23,7 +23,9 @@ impl Books {
     /// `None` if the answer names no prompt, and so is ordinary chat.
     pub fn answer_prompt(&mut self, answer: &Answer, by: &str, is_approver: bool) -> Result<Option<Ruling>> {
         let Some(prompt) = self.store.prompt_by_code(&answer.code, self.now)? else { return Ok(None) };
-        let is_open = prompt.closes > self.now && self.router.sessions().contains_key(&prompt.session);
+        let is_open = prompt.closes > self.now
+            && answer.prompt.is_none_or(|id| id == prompt.id)
+            && self.router.sessions().contains_key(&prompt.session);
         let ruling = relay::rule(is_open, is_approver);
         if ruling == Ruling::Recorded {
             self.store.answer_prompt(prompt.id, answer.behavior, by, self.now)?;

@@ -1,5 +1,6 @@
 //! `sluice mcp`: one agent's session. No other module writes to the agent.
 
+mod files;
 mod git;
 mod output;
 mod server;
@@ -15,6 +16,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
+use self::files::FileRule;
 use self::output::Output;
 use self::server::Server;
 use self::transport::Stdio;
@@ -42,11 +44,13 @@ pub async fn run(home: Home, options: Options) -> Result<()> {
     let (commands, command_queue) = mpsc::unbounded_channel();
     let output = Output::start(options.dialect, commands.clone())?;
     let (guest_tools, stdin_ended) = (watch::Sender::default(), CancellationToken::new());
-    let server = Server::new(options.dialect, Config::load(&home).config, commands, guest_tools.subscribe());
+    let dialect = options.dialect;
+    let (project, info) = describe_session(options)?;
+    let files = FileRule { project: project.clone(), home: home.clone() };
+    let server = Server::new(dialect, Config::load(&home).config, files, commands, guest_tools.subscribe());
     let transport = Stdio::new(output.clone(), stdin_ended.clone());
 
     let (stop, stopping) = oneshot::channel();
-    let (project, info) = describe_session(options)?;
     let uplink =
         tokio::spawn(Uplink::new(home, info, output.clone(), guest_tools, command_queue).run(project, stopping));
 

@@ -12,10 +12,11 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::{oneshot, watch};
 
+use super::files::FileRule;
 use super::uplink::{Call, Command};
 use crate::config::{Config, SourceConfig};
 use crate::dialect::Dialect;
-use crate::wire::{JsonObject, ToolInfo};
+use crate::wire::{JsonObject, ToolInfo, ToolOutput};
 use crate::{instructions, text, tools};
 
 /// Clients lose events that are sent just after the handshake.
@@ -28,6 +29,7 @@ const TOOLS_WAIT: Duration = Duration::from_millis(250);
 pub struct Server {
     dialect: Dialect,
     config: Config,
+    files: FileRule,
     commands: UnboundedSender<Command>,
     more_tools: watch::Receiver<Option<Vec<ToolInfo>>>,
 }
@@ -36,10 +38,11 @@ impl Server {
     pub fn new(
         dialect: Dialect,
         config: Option<Config>,
+        files: FileRule,
         commands: UnboundedSender<Command>,
         more_tools: watch::Receiver<Option<Vec<ToolInfo>>>,
     ) -> Self {
-        Self { dialect, config: config.unwrap_or_default(), commands, more_tools }
+        Self { dialect, config: config.unwrap_or_default(), files, commands, more_tools }
     }
 }
 
@@ -88,13 +91,16 @@ impl ServerHandler for Server {
         call: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (done, output) = oneshot::channel();
-        let _ = self.commands.send(Command::Call(Call {
-            name: call.name.into(),
-            arguments: call.arguments.unwrap_or_default(),
-            done,
-        }));
-        let output = output.await.map_err(|_| ErrorData::internal_error("Sluice is stopping", None))?;
+        let (name, arguments) = (String::from(call.name), call.arguments.unwrap_or_default());
+        let named_files = arguments.get("files").filter(|_| name == tools::REPLY);
+        let output = match self.files.read(named_files).await {
+            Ok(files) => {
+                let (done, output) = oneshot::channel();
+                let _ = self.commands.send(Command::Call(Call { name, arguments, files, done }));
+                output.await.map_err(|_| ErrorData::internal_error("Sluice is stopping", None))?
+            }
+            Err(error) => ToolOutput::error(format!("not sent: {error:#}")),
+        };
         let content = vec![ContentBlock::text(output.text)];
         Ok(if output.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
     }

@@ -16,7 +16,9 @@ use crate::event::Event;
 use crate::home::Home;
 use crate::hub::{Hub, election};
 use crate::message::EventId;
-use crate::wire::{Answer, JsonObject, Push, Question, Serial, SessionInfo, ToHub, ToLink, ToolInfo, ToolOutput};
+use crate::wire::{
+    Answer, JsonObject, Push, Question, Serial, SessionInfo, ToHub, ToLink, ToolInfo, ToolOutput, Upload,
+};
 use crate::{relay, text, tools};
 
 const RETRY: Duration = Duration::from_secs(1);
@@ -37,6 +39,7 @@ pub enum Command {
 pub struct Call {
     pub name: String,
     pub arguments: JsonObject,
+    pub files: Vec<Upload>,
     pub done: oneshot::Sender<ToolOutput>,
 }
 
@@ -250,7 +253,8 @@ impl Uplink {
     }
 
     fn ask(&self, serial: Serial, call: &Call) {
-        self.send(ToHub::Ask(serial, Question::Tool { name: call.name.clone(), arguments: call.arguments.clone() }));
+        let (name, arguments, files) = (call.name.clone(), call.arguments.clone(), call.files.clone());
+        self.send(ToHub::Ask(serial, Question::Tool { name, arguments, files }));
     }
 
     fn send(&self, message: ToHub) {

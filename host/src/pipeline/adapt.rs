@@ -62,13 +62,13 @@ pub fn vet_batch(batch: Batch, outer: &Envelope, names_senders: bool, log: &mut 
         let envelope = Envelope {
             sender: sender.filter(|_| names_senders).unwrap_or_else(|| owner.into()),
             topic: outer.topic.clone().or(topic),
-            chat: chat.map(|name| ChatName { owner: owner.into(), name }).or_else(|| outer.chat.clone()),
+            chat: chat.map(|name| ChatName { owner: owner.into(), name, group: None }).or_else(|| outer.chat.clone()),
             key: key.map(|key| private("a key", key)).transpose()?.or_else(|| outer.key.clone()),
             delivery: id.map(|id| private("an id", id)).transpose()?,
             urgent,
             meta,
             host_meta: outer.host_meta.clone(),
-            headers: None,
+            ..Envelope::default()
         };
         messages.push(Arrival { envelope, text: content });
     }

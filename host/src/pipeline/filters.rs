@@ -16,8 +16,9 @@ pub async fn run(setup: &Setup, source: &Source, arrival: &Arrival, steps: &mut 
         topic: envelope.topic.clone().or_else(|| source.config.topic.clone()),
         urgent: envelope.urgent,
     };
-    if !source.gate.admits(&envelope.sender) {
-        return Fate::Dropped(gate::denial(&source.name, &source.config, &envelope.sender));
+    let group = envelope.chat.as_ref().and_then(|chat| chat.group.as_deref());
+    if !source.gate.admits_in(group, &envelope.sender) {
+        return Fate::Dropped(gate::denial_in(&source.name, &source.config, group, &envelope.sender));
     }
     for stage in &source.chain {
         if let Err(stopped) = run_stage(setup, stage, &mut message, steps, scope).await {
@@ -25,7 +26,7 @@ pub async fn run(setup: &Setup, source: &Source, arrival: &Arrival, steps: &mut 
         }
     }
     let class = match message.urgent {
-        _ if source.gate.approves(&envelope.sender) => Class::Exempt,
+        _ if envelope.is_chat || source.gate.approves(&envelope.sender) => Class::Exempt,
         true => Class::Urgent,
         false => Class::Ordinary,
     };

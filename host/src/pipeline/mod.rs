@@ -7,8 +7,8 @@ mod outbound;
 
 use std::fmt::Write;
 
-pub use self::adapt::vet_batch;
-pub use self::filters::filter_message;
+pub use self::adapt::{adapt_request, vet_batch};
+pub use self::filters::{filter_message, run as gate_and_filter};
 pub use self::inbound::{Processed, inbound, messages};
 pub use self::outbound::{filter_reply, outbound, replier};
 use crate::message::{Arrival, Decided, Step};

@@ -12,8 +12,16 @@ use crate::sandbox::{Guest, Reply, ReplyDecision, Role, Scope};
 
 /// Rewrites the reply. After an error, nothing may be sent.
 pub async fn outbound(setup: &Setup, source: &Source, reply: &mut Reply, scope: &mut Scope) -> Result<Vec<Step>> {
+    let mut names: Vec<_> = source.chain.iter().map(|stage| &stage.guest).collect();
+    // Sent through another source, it also passes the filters that only that one has.
+    let carrier = source.config.replies_to().and_then(|person| setup.sources.get(&person.source));
+    for stage in carrier.iter().flat_map(|carrier| &carrier.chain) {
+        if !names.contains(&&stage.guest) {
+            names.push(&stage.guest);
+        }
+    }
     let mut steps = Vec::new();
-    for name in source.chain.iter().map(|stage| &stage.guest) {
+    for name in names {
         let guest = ready(setup, name)?;
         if guest.has(Role::ReplyFilter) {
             let Step { decision, reason, .. } = steps.push_mut(filter_reply(name, guest, reply, scope).await);
@@ -41,8 +49,7 @@ pub async fn filter_reply(name: &str, guest: &Guest, reply: &mut Reply, scope: &
 
 /// The guest that sends a source's replies; `None` if its senders read them over HTTP.
 pub fn replier<'a>(setup: &'a Setup, source: &Source) -> Result<Option<&'a Arc<Guest>>> {
-    let SourceConfig { replies, replier, adapter, .. } = &source.config;
-    ensure!(*replies, "not sent: the source {} is one-way", source.name);
+    let SourceConfig { replier, adapter, .. } = &source.config;
     let guest = replier.as_ref().or(adapter.as_ref()).map(|name| ready(setup, name)).transpose()?;
     let guest = guest.filter(|guest| guest.has(Role::Replier));
     if let (None, Some(name)) = (guest, replier) {

@@ -43,7 +43,16 @@ pub struct Route {
     pub topic: Option<String>,
     /// Set if the conversation can have more than this one event.
     pub chat: Option<ChatId>,
+    /// The session that its sender chose, whichever has the conversation.
+    pub pinned: Option<SessionId>,
     pub class: Class,
+}
+
+impl Route {
+    /// The conversation that stays with whichever session takes this event.
+    fn follows(&self) -> Option<ChatId> {
+        self.chat.filter(|_| self.pinned.is_none())
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -105,6 +114,10 @@ impl Router {
 
     pub fn unmatched_by_topic(&self) -> BTreeMap<String, usize> {
         tally(self.unmatched.values().filter_map(|ticket| ticket.route.topic.as_deref()))
+    }
+
+    pub fn is_unmatched(&self, id: EventId) -> bool {
+        self.unmatched.contains_key(&id)
     }
 
     pub fn waiting(&self) -> usize {
@@ -226,7 +239,7 @@ impl Router {
                 self.offer_ends.push_back((now + OFFER_TIME, to, id));
                 self.marks.push(Mark::Offered { id, session: to });
             } else {
-                self.chats.extend(ticket.route.chat.map(|chat| (chat, to)));
+                self.chats.extend(ticket.route.follows().map(|chat| (chat, to)));
                 session.claimed.insert(id, ticket);
             }
         }

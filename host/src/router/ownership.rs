@@ -25,7 +25,7 @@ impl Router {
         for &id in ids {
             session.standing.unwritten.remove(&id);
             if let Some(ticket) = session.claimed.remove(&id) {
-                self.marks.push(Mark::Delivered { id, session: by, chat: ticket.route.chat });
+                self.marks.push(Mark::Delivered { id, session: by, chat: ticket.route.follows() });
             }
         }
         if take(&mut session.stalled) {
@@ -116,7 +116,7 @@ impl Router {
 
     fn claim(&mut self, id: EventId, by: SessionId, now: Millis) -> bool {
         let Some((ticket, session)) = self.withdraw(id).zip(self.sessions.get_mut(&by)) else { return false };
-        self.chats.extend(ticket.route.chat.map(|chat| (chat, by)));
+        self.chats.extend(ticket.route.follows().map(|chat| (chat, by)));
         session.claimed.insert(id, ticket);
         session.await_write(id, now);
         true

@@ -14,6 +14,18 @@ impl Router {
         }
     }
 
+    /// Moves a conversation, with whatever waits in it.
+    pub fn move_chat(&mut self, chat: ChatId, session: SessionId) {
+        if self.sessions.contains_key(&session) {
+            self.chats.insert(chat, session);
+            self.reconsider();
+        }
+    }
+
+    pub fn session_of(&self, chat: ChatId) -> Option<SessionId> {
+        self.chats.get(&chat).copied()
+    }
+
     pub(super) fn place(&mut self, id: EventId, ticket: Ticket) {
         let chosen = self.choose(id, &ticket, None);
         self.hand(id, ticket, chosen);
@@ -52,6 +64,9 @@ impl Router {
     }
 
     fn choose(&self, id: EventId, ticket: &Ticket, holder: Option<SessionId>) -> Option<SessionId> {
+        if let Some(pinned) = ticket.route.pinned.filter(|pinned| self.sessions.contains_key(pinned)) {
+            return Some(pinned);
+        }
         let owner = ticket.route.chat.and_then(|chat| self.chats.get(&chat));
         if let Some(owner) = owner.filter(|owner| !self.sessions[owner].seen.contains(&id)) {
             return Some(*owner);

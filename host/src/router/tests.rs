@@ -98,8 +98,11 @@ impl World {
 
     fn post(&mut self, topic: Option<&str>, chat: Option<ChatId>, class: Class, bytes: u32) -> EventId {
         let id = self.posted.len() as EventId + 1;
-        let ticket =
-            self.router.ticket(Route { source: "s".into(), topic: topic.map(Into::into), chat, class }, bytes, false);
+        let ticket = self.router.ticket(
+            Route { pinned: None, source: "s".into(), topic: topic.map(Into::into), chat, class },
+            bytes,
+            false,
+        );
         self.posted.insert(id, ticket.clone());
         self.router.enqueue(id, ticket);
         self.advance();
@@ -194,7 +197,7 @@ proptest! {
 
     #[test]
     fn a_repeat_is_marked_and_no_session_is_offered_an_event_twice(steps in steps()) {
-        let mut earlier = BTreeSet::new();
+        let mut earlier = BTreeSet::<(EventId, SessionId, bool)>::new();
         for push in World::after(BUDGET, &steps).pushes {
             prop_assert!(push.repeat || earlier.iter().all(|&(id, ..)| id != push.id));
             prop_assert!(earlier.insert((push.id, push.session, push.confirm)));

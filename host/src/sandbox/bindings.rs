@@ -11,6 +11,7 @@ wasmtime::component::bindgen!({
             export sluice:channel/tools@0.1.0;
             export sluice:channel/webhook@0.1.0;
             export sluice:channel/listener@0.1.0;
+            export sluice:channel/messenger@0.1.0;
         }
     ",
     world: "sluice:host/everything",
@@ -21,8 +22,10 @@ wasmtime::component::bindgen!({
 
 pub use exports::sluice::channel::filter::Decision;
 pub use exports::sluice::channel::listener::Stop;
+pub use exports::sluice::channel::messenger::{Button, File, Outgoing, Posted};
 pub use exports::sluice::channel::reply_filter::ReplyDecision;
 pub use exports::sluice::channel::tools::Tool;
 pub use exports::sluice::channel::webhook::{Handled, Request};
 pub use sluice::channel::adapter::{Batch, Incoming};
+pub use sluice::channel::chat::{Attachment, ChatMessage};
 pub use sluice::channel::types::{Message, Reply};

@@ -6,6 +6,7 @@ pub mod compile;
 mod deadline;
 mod egress;
 mod guest;
+mod interruptible;
 mod limits;
 mod log;
 mod port;
@@ -21,7 +22,10 @@ use anyhow::Result;
 use wasmtime::component::{HasSelf, Linker};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
-pub use self::bindings::{Batch, Decision, Incoming, Message, Reply, ReplyDecision, Request, Stop};
+pub use self::bindings::{
+    Attachment, Batch, Button, ChatMessage, Decision, File, Incoming, Message, Outgoing, Posted, Reply, ReplyDecision,
+    Request, Stop,
+};
 pub use self::bundled::Bundled;
 pub use self::compile::Wasm;
 pub use self::egress::BoundSecrets;
@@ -50,7 +54,7 @@ impl Sandbox {
         let mut linker = Linker::new(&engine);
         // Language runtimes import all of WASI. What a guest can reach through it is set in `State`.
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
-        wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker)?;
+        egress::add_to_linker(&mut linker)?;
         bindings::Everything::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
         let values = Arc::new(Values::new(home.database()));
         Ok(Self { ticker: Ticker::start(&engine)?, engine, linker, cache: home.cache(), values })

@@ -9,7 +9,9 @@ use wasmtime::Store;
 use wasmtime::component::types::ComponentItem;
 use wasmtime::component::{Component, ComponentExportIndex, ComponentNamedList, Instance, Lift, Lower, TypedFunc};
 
-use super::bindings::{Decision, Handled, Message, Reply, ReplyDecision, Request, Stop, Tool};
+use super::bindings::{
+    ChatMessage, Decision, Handled, Message, Outgoing, Posted, Reply, ReplyDecision, Request, Stop, Tool,
+};
 use super::state::State;
 use super::{Call, Guest, Scope, limits};
 use crate::message::name_of;
@@ -29,6 +31,8 @@ pub enum Role {
     Tools,
     Webhook,
     Listener,
+    Messenger,
+    History,
     Setup,
     Manifest,
 }
@@ -45,6 +49,13 @@ const LIST_TOOLS: Function<(), (Vec<Tool>,)> = Function(Role::Tools, "list-tools
 const CALL_TOOL: Function<(&str, &str), Fallible<String>> = Function(Role::Tools, "call-tool", PhantomData);
 const ON_REQUEST: Function<(&Request,), Fallible<Handled>> = Function(Role::Webhook, "on-request", PhantomData);
 const LISTEN: Function<(), (Stop,)> = Function(Role::Listener, "listen", PhantomData);
+const POST: Function<(&Outgoing,), (Posted,)> = Function(Role::Messenger, "post", PhantomData);
+const EDIT: Function<(&str, &str, &str), Fallible<()>> = Function(Role::Messenger, "edit", PhantomData);
+const REACT: Function<(&str, &str, &str), Fallible<()>> = Function(Role::Messenger, "react", PhantomData);
+const TYPING: Function<(&str,), Fallible<u32>> = Function(Role::Messenger, "typing", PhantomData);
+const DOWNLOAD: Function<(&str,), Fallible<Vec<u8>>> = Function(Role::Messenger, "download", PhantomData);
+const DIRECT_CHAT: Function<(&str,), Fallible<String>> = Function(Role::Messenger, "direct-chat", PhantomData);
+const FETCH: Function<(&str, u32), Fallible<Vec<ChatMessage>>> = Function(Role::History, "fetch", PhantomData);
 const CHECK: Function<(), Fallible<()>> = Function(Role::Setup, "check", PhantomData);
 const DESCRIBE: Function<(&str,), Fallible<String>> = Function(Role::Manifest, "describe", PhantomData);
 
@@ -71,6 +82,35 @@ impl Guest {
 
     pub async fn listen(&self, scope: &mut Scope) -> Call<(Stop,)> {
         self.call(LISTEN, (), limits::BODY_BYTES, scope).await
+    }
+
+    pub async fn post(&self, outgoing: &Outgoing, scope: &mut Scope) -> Call<(Posted,)> {
+        let files: usize = outgoing.files.iter().map(|file| file.bytes.len()).sum();
+        self.call(POST, (outgoing,), outgoing.text.len() + files, scope).await
+    }
+
+    pub async fn edit(&self, chat: &str, message_id: &str, text: &str, scope: &mut Scope) -> Call<()> {
+        self.call(EDIT, (chat, message_id, text), text.len(), scope).await.flatten()
+    }
+
+    pub async fn react(&self, chat: &str, message_id: &str, emoji: &str, scope: &mut Scope) -> Call<()> {
+        self.call(REACT, (chat, message_id, emoji), 0, scope).await.flatten()
+    }
+
+    pub async fn typing(&self, chat: &str, scope: &mut Scope) -> Call<u32> {
+        self.call(TYPING, (chat,), 0, scope).await.flatten()
+    }
+
+    pub async fn download(&self, attachment_id: &str, scope: &mut Scope) -> Call<Vec<u8>> {
+        self.call(DOWNLOAD, (attachment_id,), limits::BODY_BYTES, scope).await.flatten()
+    }
+
+    pub async fn direct_chat(&self, sender: &str, scope: &mut Scope) -> Call<String> {
+        self.call(DIRECT_CHAT, (sender,), 0, scope).await.flatten()
+    }
+
+    pub async fn fetch(&self, chat: &str, limit: u32, scope: &mut Scope) -> Call<Vec<ChatMessage>> {
+        self.call(FETCH, (chat, limit), 0, scope).await.flatten()
     }
 
     pub async fn describe(&self, name: &str) -> Call<String> {
@@ -146,6 +186,12 @@ impl Exports {
                 Role::Manifest => _ = self.typed(&DESCRIBE, store, instance)?,
                 Role::Webhook => _ = self.typed(&ON_REQUEST, store, instance)?,
                 Role::Listener => _ = self.typed(&LISTEN, store, instance)?,
+                Role::Messenger => {
+                    _ = (self.typed(&POST, store, instance)?, self.typed(&EDIT, store, instance)?);
+                    _ = (self.typed(&REACT, store, instance)?, self.typed(&TYPING, store, instance)?);
+                    _ = (self.typed(&DOWNLOAD, store, instance)?, self.typed(&DIRECT_CHAT, store, instance)?);
+                }
+                Role::History => _ = self.typed(&FETCH, store, instance)?,
                 Role::Setup => _ = self.typed(&CHECK, store, instance)?,
             }
         }

@@ -2,7 +2,7 @@
 
 use rusqlite::params;
 
-use super::{Result, Store};
+use super::{Result, Store, first};
 use crate::clock::Millis;
 use crate::message::{ChatId, ChatName, EventId, parse_chat_label};
 use crate::wire::SessionId;
@@ -12,18 +12,19 @@ pub struct Chat {
     pub opener: String,
     /// What its source calls it, if anything.
     pub name: Option<String>,
+    pub group: Option<String>,
     pub session: Option<SessionId>,
 }
 
 impl Store {
     pub fn chat(&self, id: ChatId) -> Result<Option<Chat>> {
         self.one(
-            "select source, opener, name, session from chat where id = ?1
-             union all select source, sender, null, session from event where id = ?1 and chat = ?1",
+            "select source, opener, name, group_id, session from chat where id = ?1
+             union all select source, sender, null, null, session from event where id = ?1 and chat = ?1",
             [id],
             |row| {
-                let (source, opener, name, session) = row.try_into()?;
-                Ok(Chat { source, opener, name, session })
+                let (source, opener, name, group, session) = row.try_into()?;
+                Ok(Chat { source, opener, name, group, session })
             },
         )
     }
@@ -45,13 +46,30 @@ impl Store {
             (id, name, session) = (labelled, chat.name.unwrap_or(name), chat.session);
         }
         let mut upsert = self.db.prepare_cached(
-            "insert into chat (id, source, opener, owner, name, session, touched) values (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+            "insert into chat (id, source, opener, owner, name, session, touched, group_id)
+             values (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
              on conflict (source, owner, name) do update set touched = ?7, opener = ?3 returning id, session",
         )?;
-        upsert.query_row(params![id, source, sender, named.owner, name, session, now], |row| row.try_into())
+        upsert
+            .query_row(params![id, source, sender, named.owner, name, session, now, named.group], |row| row.try_into())
     }
 
     pub fn keep_chat_with(&self, chat: ChatId, session: SessionId) -> Result<()> {
-        self.run("update chat set session = ?2 where id = ?1", [chat, session]).map(drop)
+        self.run("update chat set session = ?2, told_queued = 0 where id = ?1", [chat, session]).map(drop)
+    }
+
+    /// Its messages take this topic from now on.
+    pub fn set_chat_topic(&self, chat: ChatId, topic: &str) -> Result<()> {
+        self.run("update chat set topic = ?2 where id = ?1", params![chat, topic]).map(drop)
+    }
+
+    pub fn chat_topic(&self, source: &str, named: &ChatName) -> Result<Option<String>> {
+        let sql = "select topic from chat where source = ?1 and owner = ?2 and name = ?3";
+        Ok(self.one(sql, [source, &named.owner, &named.name], first)?.flatten())
+    }
+
+    /// True only the first time since a session last had the conversation.
+    pub fn note_told_queued(&self, chat: ChatId) -> Result<bool> {
+        Ok(self.run("update chat set told_queued = 1 where id = ?1 and not told_queued", [chat])? > 0)
     }
 }

@@ -15,6 +15,7 @@ pub struct Record {
     pub delivery: Option<String>,
     pub chat: Option<ChatName>,
     pub key: Option<String>,
+    pub pinned: Option<SessionId>,
     pub verdict: Verdict,
     envelope: String,
     steps: String,
@@ -50,6 +51,7 @@ impl Record {
             delivery: message.delivery.clone(),
             chat: message.chat.clone(),
             key: message.key.clone(),
+            pinned: message.pinned,
             verdict,
             envelope: serde_json::to_string(&arrival.envelope).unwrap_or_default(),
             steps: serde_json::to_string(steps).unwrap_or_default(),
@@ -94,7 +96,7 @@ impl Store {
 
     /// Stores a new event, or a new fate for one that has run again.
     pub fn put_event(&self, event: &NewEvent) -> Result<()> {
-        let Record { sender, chat: named, key, verdict, envelope, steps, original, .. } = event.record;
+        let Record { sender, chat: named, key, pinned, verdict, envelope, steps, original, .. } = event.record;
         let (state, reason, hold, done) = match verdict {
             Verdict::Passed { .. } => (State::Waiting, None, None, None),
             Verdict::Dropped(reason) => (State::Dropped, Some(reason), None, Some(event.at)),
@@ -108,8 +110,8 @@ impl Store {
         };
         self.run(
             "insert into event (id, at, source, sender, delivery, state, reason, held_by, held_stamp,
-                                chat, named, topic, class, key, bytes, queued, done)
-             values (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?2, ?16)
+                                chat, named, topic, class, key, bytes, queued, done, pinned)
+             values (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?2, ?16, ?17)
              on conflict (id) do update set
                 sender = ?4, state = ?6, reason = ?7, held_by = ?8, held_stamp = ?9, chat = ?10, named = ?11,
                 topic = ?12, class = ?13, key = ?14, bytes = ?15, queued = ?2, done = ?16",
@@ -130,6 +132,7 @@ impl Store {
                 key,
                 bytes,
                 done,
+                pinned,
             ],
         )?;
         self.run(

@@ -11,7 +11,7 @@ use crate::wire::SessionId;
 
 const OFFERED: &str = "offered to";
 const QUEUED: &str =
-    "select event.id, event.source, topic, iif(named, event.chat, null), class, bytes, repeat, chat.session
+    "select event.id, event.source, event.topic, iif(named, event.chat, null), pinned, class, bytes, repeat, chat.session
                       from event left join chat on named and chat.id = event.chat";
 
 /// An event as the router takes it.
@@ -25,8 +25,8 @@ pub struct Queued {
 }
 
 fn queued(row: &Row) -> Result<Queued> {
-    let (id, source, topic, chat, Named(class), bytes, repeat, chat_session) = row.try_into()?;
-    Ok(Queued { id, route: Route { source, topic, chat, class }, bytes, repeat, chat_session })
+    let (id, source, topic, chat, pinned, Named(class), bytes, repeat, chat_session) = row.try_into()?;
+    Ok(Queued { id, route: Route { source, topic, chat, pinned, class }, bytes, repeat, chat_session })
 }
 
 impl Store {

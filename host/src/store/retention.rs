@@ -42,6 +42,8 @@ impl Store {
         self.run("delete from notice where at < ?1", [before])?;
         self.run("delete from session where ended < ?1", [before])?;
         self.run("delete from prompt where closed < ?1", [before.min(now.saturating_sub(REMEMBERED))])?;
+        self.run("delete from prompt_post where prompt not in (select id from prompt)", [])?;
+        self.run("delete from posting where at < ?1", [before])?;
         self.run(
             "delete from chat where touched < ?1
              and id not in (select chat from event where done is null and chat is not null)",

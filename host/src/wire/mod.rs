@@ -52,13 +52,19 @@ pub enum Question {
     Tool {
         name: String,
         arguments: JsonObject,
+        /// The files that a reply names.
+        files: Vec<Upload>,
     },
     /// If `settled`, not before every guest has loaded or failed.
-    Status {
-        settled: bool,
-    },
+    Status { settled: bool },
     /// With no ids, everything that is held.
     Retry(Vec<EventId>),
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Upload {
+    pub name: String,
+    pub base64: String,
 }
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -66,7 +72,7 @@ pub enum ToLink {
     Push(Push),
     Notice(Event),
     Verdict(Serial, Behavior),
-    /// The tools that guests add.
+    /// The tools that chats and guests add.
     Tools(Vec<ToolInfo>),
     Answer(Serial, Result<Answer, String>),
 }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::message::{Decided, Meta, Step, name_of};
+use crate::message::{Arrival, Decided, Envelope, Meta, Step, name_of};
 use crate::sandbox::{Guest, Message, Reply, Role, Scope};
 use crate::wire::JsonObject;
-use crate::{config, home, pipeline, text};
+use crate::{config, gate, home, pipeline, text};
 
 const QUOTED_BYTES: usize = 200;
 
@@ -31,6 +31,8 @@ pub struct Case {
     pub sender: Option<String>,
     pub topic: Option<String>,
     pub meta: Meta,
+    /// For an adapter: the request's headers. The text is its body.
+    pub headers: Meta,
     pub config: JsonObject,
     pub expect: Expectation,
 }
@@ -105,11 +107,30 @@ impl Case {
                 message.content = reply.text;
                 step
             }
+            (false, ..) if guest.has(Role::Webhook) => self.adapt(name, guest, &mut message).await,
             (false, _, true) => bail!("{name} filters only replies: use --reply, or reply = true in a case"),
             _ => bail!("{name} is not a {}", if self.reply { "reply filter" } else { "filter" }),
         };
         let Message { content, meta, topic, urgent, .. } = message;
         Ok(Outcome { memory_bytes: step.memory, step, content, meta: meta.into_iter().collect(), topic, urgent })
+    }
+
+    /// Leaves the adapter's messages in `message`: all their texts, and the rest of the first.
+    async fn adapt(&self, name: &str, guest: &Guest, message: &mut Message) -> Step {
+        let envelope = Envelope {
+            headers: Some(self.headers.iter().map(|(name, value)| (name.to_lowercase(), value.clone())).collect()),
+            host_meta: [("method".into(), "POST".into()), ("path".into(), "/".into())].into(),
+            ..Envelope::default()
+        };
+        let request = Arrival { envelope, text: self.content.clone() };
+        let (step, adapted) = pipeline::adapt_request(name, guest, &request, true, &mut Scope::default()).await;
+        if let Some(Arrival { envelope, .. }) = adapted.messages.first() {
+            (message.topic, message.urgent) = (envelope.topic.clone(), envelope.urgent);
+            let user = ("user".into(), gate::sender_name(&message.source, &envelope.sender).into());
+            message.meta = envelope.meta.iter().cloned().chain([user]).collect();
+            message.content = adapted.messages.iter().map(|made| made.text.as_str()).collect::<Vec<_>>().join("\n\n");
+        }
+        step
     }
 }
 

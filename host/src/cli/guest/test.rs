@@ -14,6 +14,7 @@ use crate::cli::terminal::{block, print_json, say, table};
 use crate::cli::{Format, event_id};
 use crate::home::Home;
 use crate::message::{Decided, EventId, name_of};
+use crate::sandbox::Role;
 use crate::store::Store;
 use crate::text;
 
@@ -37,6 +38,9 @@ pub struct Args {
     sender: Option<String>,
     #[arg(long, value_name = "KEY=VALUE", value_parser = subject::pair)]
     meta: Vec<(String, String)>,
+    /// For an adapter: a header of the request whose body is the text
+    #[arg(long, value_name = "NAME=VALUE", value_parser = subject::pair)]
+    header: Vec<(String, String)>,
     #[command(flatten)]
     format: Format,
 }
@@ -69,6 +73,7 @@ pub async fn run(home: &Home, args: Args) -> Result<i32> {
     for mut case in cases {
         case.config.extend(config.clone());
         case.meta.extend(args.meta.clone());
+        case.headers.extend(args.header.clone());
         case.sender = args.sender.clone().or(case.sender);
         case.reply |= args.reply;
         let guest = subject.load(&case.config).await?;
@@ -82,12 +87,12 @@ pub async fn run(home: &Home, args: Args) -> Result<i32> {
                 print_json(&json!({ "name": case.name, "ok": unmet.is_empty(), "unmet": unmet, "outcome": outcome }))?
             }
             (true, false) => print_json(&outcome)?,
-            (false, false) => show(&case, &outcome),
+            (false, false) => show(&case, &outcome, guest.has(Role::Filter) || case.reply),
             (false, true) if unmet.is_empty() => say!("ok      {}", case.name),
             (false, true) => {
                 say!("FAILED  {}", case.name);
                 table(unmet.into_iter().map(|difference| [difference]));
-                show(&case, &outcome);
+                show(&case, &outcome, guest.has(Role::Filter) || case.reply);
             }
         }
     }
@@ -129,18 +134,23 @@ fn logged_case(home: &Home, id: EventId) -> Result<Case> {
         source: Some(original.source),
         sender: Some(original.arrival.envelope.sender),
         topic: original.arrival.envelope.topic,
+        meta: original.arrival.envelope.meta.into_iter().collect(),
+        headers: original.arrival.envelope.headers.into_iter().flatten().collect(),
         ..Case::default()
     })
 }
 
-fn show(case: &Case, outcome: &Outcome) {
+/// An adapter's text has too little in common with its request for a diff.
+fn show(case: &Case, outcome: &Outcome, as_diff: bool) {
     let step = &outcome.step;
     let (millis, mebibytes) = (step.micros as f64 / 1e3, outcome.memory_bytes as f64 / f64::from(1 << 20));
     let reason = if step.reason.is_empty() { String::new() } else { format!(": {}", step.reason) };
     say!("{}{reason}  ({millis:.3} ms, {mebibytes:.1} MiB)", name_of(step.decision));
     if step.decision == Decided::Replace {
-        let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(&case.content, &outcome.content);
-        block(text::cut(&diff.unified_diff().missing_newline_hint(false).to_string(), DIFF_BYTES));
+        let diff =
+            as_diff.then(|| TextDiff::configure().timeout(DIFF_TIME).diff_lines(&case.content, &outcome.content));
+        let diff = diff.map(|diff| diff.unified_diff().missing_newline_hint(false).to_string());
+        block(text::cut(diff.as_ref().unwrap_or(&outcome.content), DIFF_BYTES));
         let meta = outcome.meta.iter().map(|(key, value)| [format!("meta {key}"), value.clone()]);
         let topic = outcome.topic.iter().map(|topic| ["topic".into(), topic.clone()]);
         table(meta.chain(topic).chain(outcome.urgent.then(|| ["urgent".into(), "true".into()])));

@@ -14,6 +14,7 @@ create table event (
     chat integer,       -- set once it has passed
     named integer not null default 0,   -- whether its conversation has a row in `chat`
     topic text,
+    pinned integer,     -- the session that its sender chose
     class text,
     key text,
     bytes integer,
@@ -51,9 +52,34 @@ create table chat (
     opener text not null,
     owner text not null,
     name text not null,
+    group_id text,
     session integer,
+    topic text,         -- the name of the session that it was moved to
+    told_queued integer not null default 0,
     touched integer not null,
     unique (source, owner, name)
+) strict;
+
+-- Messages on a chat platform that the agent wrote, or that have attachments.
+create table posting (
+    source text not null,
+    chat text not null,
+    message_id text not null,
+    at integer not null,
+    author integer,     -- the session
+    attachments text not null,
+    primary key (source, chat, message_id)
+) strict, without rowid;
+
+create table pairing (
+    code text primary key,
+    source text not null,
+    sender text not null,
+    name text not null,
+    chat text not null,
+    expires integer not null,
+    answers integer not null,
+    unique (source, sender)
 ) strict;
 
 create table reply (
@@ -96,6 +122,23 @@ create table prompt (
 ) strict;
 create index prompt_code on prompt (code);
 create index prompt_open on prompt (opened) where closed is null;
+
+-- The messages whose buttons answer a prompt.
+create table prompt_post (
+    source text not null,
+    sender text not null,
+    prompt integer not null,
+    chat text not null,
+    message_id text not null,
+    text text not null,
+    primary key (source, sender, prompt)
+) strict;
+
+create table muted (
+    source text not null,
+    sender text not null,
+    primary key (source, sender)
+) strict, without rowid;
 
 create table notice (
     id integer primary key,

@@ -1,5 +1,8 @@
 //! `sluice add`: shows what a guest asks for, and on consent writes it into sluice.toml.
 
+mod connect;
+mod source;
+
 use std::collections::BTreeSet;
 
 use anyhow::{Result, bail, ensure};
@@ -8,7 +11,7 @@ use super::guest::subject::{self, Subject};
 use super::secret;
 use super::terminal::{block, confirm, say, table};
 use crate::config::edit::{self, Editor};
-use crate::config::{Config, Secrets};
+use crate::config::{Config, Secret, Secrets};
 use crate::home::{self, Home};
 use crate::manifest::Manifest;
 use crate::message::name_of;
@@ -28,6 +31,12 @@ pub struct Args {
     /// One setting of the guest; the value is TOML, or else a string
     #[arg(long, value_name = "KEY=VALUE", value_parser = subject::setting)]
     set: Vec<(String, toml_edit::Value)>,
+    /// For an adapter that can: fetch events, for a machine with no public address
+    #[arg(long)]
+    poll: bool,
+    /// For an adapter: a sender whose messages reach the agent
+    #[arg(long, value_name = "SENDER", value_delimiter = ',')]
+    allow: Vec<String>,
     /// Tie its grants to this very file, by SHA-256
     #[arg(long)]
     pin: bool,
@@ -45,7 +54,8 @@ struct Plan {
     manifest: Manifest,
 }
 
-pub async fn run(home: &Home, args: Args) -> Result<()> {
+pub async fn run(home: &Home, mut args: Args) -> Result<()> {
+    args.set.extend(args.poll.then(|| ("poll".into(), true.into())));
     let before = Config::read(home)?;
     let plan = Plan::new(home, &before, args).await?;
     let name = &plan.subject.name;
@@ -58,18 +68,24 @@ pub async fn run(home: &Home, args: Args) -> Result<()> {
     say!("\nIt would be allowed to:");
     table(uses.into_iter().chain(plan.manifest.requests()).map(|request| [request]));
     let secrets = Secrets::load(home);
-    for secret in plan.manifest.guest.secrets.keys().filter(|secret| secrets.get(secret).is_ok()) {
+    let source = after.sources.get(name).filter(|_| plan.manifest.source.is_some());
+    let needed = plan.manifest.guest.secrets.keys().chain(source.into_iter().flat_map(|source| source.secret_names()));
+    let needed: BTreeSet<_> = needed.collect();
+    for secret in needed.iter().filter(|secret| secrets.get(secret).is_ok()) {
         say!("Take care: you already have a secret {secret}, and it would act with that one.");
     }
     ensure!(plan.args.yes || confirm("Add it?")?, "nothing was added: answer y, or pass --yes");
 
-    let known: BTreeSet<_> = before.secret_names().collect();
-    for new in
-        after.secret_names().filter(|name| !known.contains(name) && !secrets.in_file(name)).collect::<BTreeSet<_>>()
-    {
-        match secret::ask(new)? {
-            Some(value) => Secrets::store(home, new, &value)?,
-            None => say!("It cannot work until you run `sluice secret set {new}`."),
+    for missing in needed.iter().filter(|name| !secrets.in_file(name)) {
+        let is_ours_to_make = source.is_some_and(|source| source.tokens.values().any(|token| token == *missing));
+        match secret::ask(missing)? {
+            Some(value) => Secrets::store(home, missing, &value)?,
+            None if secrets.get(missing).is_ok() => say!("{missing} is read from the environment."),
+            None if is_ours_to_make => {
+                Secrets::store(home, missing, &Secret::generate()?)?;
+                say!("Made a token for the sender: it is {missing} in {}.", home.secrets().display());
+            }
+            None => say!("It cannot work until you run `sluice secret set {missing}`."),
         }
     }
     // The settings first: alone, the file would filter every source.
@@ -79,7 +95,11 @@ pub async fn run(home: &Home, args: Args) -> Result<()> {
     }
     say!("Added {name} to {}.", home.config().display());
     block(&plan.manifest.next);
-    Ok(())
+    let secrets = Secrets::load(home);
+    match source.filter(|source| source.path.is_none() && needed.iter().all(|secret| secrets.get(secret).is_ok())) {
+        Some(source) => connect::run(home, name, plan.guest.has(Role::Messenger) && source.allow.is_empty()).await,
+        None => Ok(()),
+    }
 }
 
 impl Plan {
@@ -116,6 +136,9 @@ impl Plan {
             bail!("there is no source {source}: `sluice status` lists them");
         }
         let manifest = Manifest::of(&guest, name).await?;
+        ensure!(!args.poll || guest.has(Role::Listener), "{name} cannot poll");
+        let is_taken = config.sources.get(name).is_some_and(|source| source.adapter.as_ref() != Some(name));
+        ensure!(!is_taken || manifest.source.is_none(), "another source is called {name}: choose a name with --as");
         Ok(Self { args, bundled: bundled.map(|bundled| bundled.name), subject, guest, manifest })
     }
 
@@ -135,10 +158,14 @@ impl Plan {
             edit::set(table, "sha256", self.guest.digest.as_str().into());
         }
         for (key, value) in &self.args.set {
-            let config = table.entry("config").or_insert(toml_edit::value(toml_edit::InlineTable::new()));
-            config.as_table_like_mut().into_iter().for_each(|config| edit::set(config, key, value.clone()));
+            edit::set(edit::inner_table(table, "config")?, key, value.clone());
         }
 
+        if self.manifest.source.is_some() {
+            ensure!(self.args.source.is_none(), "{name} is a source of its own: name that with --as, not --source");
+            return Ok(vec![source::write(editor, name, &self.manifest, &self.args.allow)?]);
+        }
+        ensure!(self.args.allow.is_empty(), "{name} is not an adapter, so it has no senders to --allow");
         let mut uses = Vec::new();
         if self.guest.has(Role::Filter) || self.guest.has(Role::ReplyFilter) {
             let source = self.args.source.as_deref();
@@ -149,7 +176,7 @@ impl Plan {
                 source.unwrap_or("every source")
             ));
         }
-        if self.guest.has(Role::Replier) && self.manifest.source.is_none() {
+        if self.guest.has(Role::Replier) {
             if let Some(source) = &self.args.source {
                 edit::set(editor.table("sources", source)?, "replier", name.into());
                 uses.push(format!("send the replies of {source}"));

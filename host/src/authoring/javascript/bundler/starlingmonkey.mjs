@@ -1,0 +1,3 @@
+// Options for jco's bundler.
+
+export default { external: [/^sluice:/] };

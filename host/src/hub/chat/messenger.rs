@@ -1,0 +1,102 @@
+//! Speaking in one source's chats.
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail};
+
+use crate::hub::{Hub, Setup, Source};
+use crate::sandbox::{Call, ChatMessage, Guest, Outgoing, Posted, Role, Scope};
+use crate::store::{Address, Posting};
+use crate::wire::SessionId;
+
+#[derive(Clone)]
+pub struct Messenger {
+    pub(super) hub: Arc<Hub>,
+    pub source: String,
+    guest: Arc<Guest>,
+}
+
+impl Hub {
+    /// `None` if the source is not a chat.
+    pub fn messenger(self: &Arc<Self>, setup: &Setup, source: &Source) -> Result<Option<Messenger>> {
+        let Some(name) = source.config.adapter.as_ref().filter(|_| source.config.path.is_none()) else {
+            return Ok(None);
+        };
+        let guest = setup.guest(name).map_err(|hold| anyhow!("the guest {name} is not ready: {}", hold.reason))?;
+        let messenger = Messenger { hub: self.clone(), source: source.name.clone(), guest: guest.clone() };
+        Ok(guest.has(Role::Messenger).then_some(messenger))
+    }
+}
+
+pub fn plain(chat: &str, text: impl Into<String>) -> Outgoing {
+    Outgoing { chat: chat.into(), text: text.into(), reply_to: None, buttons: Vec::new(), files: Vec::new() }
+}
+
+impl Messenger {
+    pub fn address(&self, chat: &str, message_id: &str) -> Address {
+        Address { source: self.source.clone(), chat: chat.into(), message_id: message_id.into() }
+    }
+
+    /// Returns the id of each part. Those that a session wrote are remembered as its own.
+    pub async fn post(&self, outgoing: Outgoing, author: Option<SessionId>) -> Result<Vec<String>> {
+        let posted = self.call(async |scope| self.guest.post(&outgoing, scope).await).await;
+        let (Posted { message_ids, error },) =
+            posted.map_err(|error| anyhow!("{error:#}. Some of it may have gone out"))?;
+        if author.is_some() {
+            let parts: Vec<_> = message_ids.iter().map(|id| self.address(&outgoing.chat, id)).collect();
+            let posting = Posting { author, attachments: Vec::new() };
+            drop(self.hub.ledger.write(move |books| {
+                parts.iter().try_for_each(|part| books.store.put_posting(part, &posting, books.now))
+            }));
+        }
+        let Some(why) = error else { return Ok(message_ids) };
+        self.hub.report(&format!("source {}: a message was not sent: {why}", self.source));
+        match message_ids.len() {
+            0 => bail!("not sent: {why}"),
+            1 => bail!("only 1 part went out (message_id {}), and not the rest: {why}", message_ids[0]),
+            count => {
+                bail!("only {count} parts went out (message_id {}), and not the rest: {why}", message_ids.join(", "))
+            }
+        }
+    }
+
+    /// Sends Sluice's own words, without waiting. A failure is in the log.
+    pub fn say(&self, chat: &str, text: impl Into<String>) {
+        let (messenger, outgoing) = (self.clone(), plain(chat, text));
+        tokio::spawn(async move { messenger.post(outgoing, None).await });
+    }
+
+    pub async fn edit(&self, at: &Address, text: &str) -> Result<()> {
+        self.call(async |scope| self.guest.edit(&at.chat, &at.message_id, text, scope).await).await
+    }
+
+    pub async fn react(&self, at: &Address, emoji: &str) -> Result<()> {
+        self.call(async |scope| self.guest.react(&at.chat, &at.message_id, emoji, scope).await).await
+    }
+
+    /// Returns for how many seconds it shows.
+    pub async fn typing(&self, chat: &str) -> Result<u32> {
+        self.call(async |scope| self.guest.typing(chat, scope).await).await
+    }
+
+    pub async fn download(&self, attachment_id: &str) -> Result<Vec<u8>> {
+        self.call(async |scope| self.guest.download(attachment_id, scope).await).await
+    }
+
+    pub async fn direct_chat(&self, sender: &str) -> Result<String> {
+        self.call(async |scope| self.guest.direct_chat(sender, scope).await).await
+    }
+
+    pub async fn history(&self, chat: &str, limit: u32) -> Result<Vec<ChatMessage>> {
+        if !self.guest.has(Role::History) {
+            bail!("the source {} keeps no history", self.source);
+        }
+        self.call(async |scope| self.guest.fetch(chat, limit, scope).await).await
+    }
+
+    async fn call<T>(&self, work: impl AsyncFnOnce(&mut Scope) -> Call<T>) -> Result<T> {
+        let mut scope = self.hub.adapters_scope(&self.source);
+        let call = work(&mut scope).await;
+        self.hub.conclude(&format!("the adapter of {}", self.source), call, scope).await
+    }
+}

@@ -1,0 +1,96 @@
+//! A conversation that the agent has named, under the settings of this moment.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+use super::chat::Messenger;
+use super::{Hub, Setup, Source};
+use crate::message::{ChatId, Step, chat_label, parse_chat_label};
+use crate::pipeline;
+use crate::sandbox::{Reply, Scope};
+use crate::store::Chat;
+
+pub struct Conversation {
+    pub id: ChatId,
+    pub chat: Chat,
+    pub setup: Arc<Setup>,
+    hub: Arc<Hub>,
+}
+
+/// The agent's text, as the filters passed it.
+pub struct Filtered {
+    pub reply: Reply,
+    pub steps: Vec<Step>,
+    pub scope: Scope,
+}
+
+impl Hub {
+    pub(super) async fn conversation(self: &Arc<Self>, chat_id: &str) -> Result<Conversation> {
+        let unknown = || format!("there is no conversation {chat_id:?}: pass the chat_id of the event that you answer");
+        let id = parse_chat_label(chat_id).with_context(unknown)?;
+        let chat = self.ledger.ask(move |books| books.store.chat(id)).await?.with_context(unknown)?;
+        Ok(Conversation { id, setup: self.settled(&chat.source).await, chat, hub: self.clone() })
+    }
+}
+
+impl Conversation {
+    /// Its source, if the conversation is still open.
+    pub fn source(&self) -> Result<&Source> {
+        let Chat { source, opener, group, .. } = &self.chat;
+        let source = self.setup.sources.get(source).filter(|source| source.gate.admits_in(group.as_deref(), opener));
+        source.context("not sent: that conversation is closed, because its sender is no longer allowed")
+    }
+
+    /// Its source, if that is also one that takes replies.
+    pub fn two_way_source(&self) -> Result<&Source> {
+        let source = self.source()?;
+        ensure!(source.config.replies, "not sent: the source {} is one-way", source.name);
+        Ok(source)
+    }
+
+    /// What its source calls it.
+    pub fn name(&self) -> String {
+        self.chat.name.clone().unwrap_or_else(|| chat_label(self.id))
+    }
+
+    /// The messenger of its own source.
+    pub fn messenger(&self) -> Result<Messenger> {
+        let source = self.source()?;
+        self.hub.messenger(&self.setup, source)?.with_context(|| format!("the source {} is not a chat", source.name))
+    }
+
+    /// The messenger and the chat that its replies go to, if they go to a chat.
+    pub async fn outlet(&self) -> Result<Option<(Messenger, String)>> {
+        let source = self.two_way_source()?;
+        let Some(person) = source.config.replies_to() else {
+            let messenger = self.hub.messenger(&self.setup, source)?.filter(|_| source.config.replier.is_none());
+            return Ok(messenger.map(|messenger| (messenger, self.name())));
+        };
+        let setup = self.hub.settled(&person.source).await;
+        let is_paired = |carrier: &&Source| !person.sender.is_empty() && carrier.gate.admits(&person.sender);
+        let carrier = setup.sources.get(&person.source).filter(is_paired).with_context(|| {
+            format!("not sent: `replies_to` names {}, who is not allowed on {}", person.sender, person.source)
+        })?;
+        let messenger = self.hub.messenger(&setup, carrier)?;
+        let messenger = messenger.with_context(|| format!("not sent: the source {} is not a chat", carrier.name))?;
+        let chat = messenger.direct_chat(&person.sender).await?;
+        Ok(Some((messenger, chat)))
+    }
+
+    /// `facts` are what the filters may know besides the text.
+    pub async fn filter(&self, text: String, facts: &[(&str, Option<String>)]) -> Result<Filtered> {
+        ensure!(!text.trim().is_empty(), "text is empty");
+        let facts = facts.iter().filter_map(|(key, value)| Some((key.to_string(), value.clone()?)));
+        let mut reply = Reply {
+            source: self.chat.source.clone(),
+            recipient: self.chat.opener.clone(),
+            chat: self.name(),
+            text,
+            meta: [("chat_id".into(), chat_label(self.id))].into_iter().chain(facts).collect(),
+        };
+        let mut scope = Scope::default();
+        let steps = pipeline::outbound(&self.setup, self.source()?, &mut reply, &mut scope).await?;
+        Ok(Filtered { reply, steps, scope })
+    }
+}
