@@ -6,8 +6,8 @@ use super::Part;
 use super::dialect::{Dialect, write};
 use super::document::Document;
 
-/// In bytes: more text than any platform takes at once. It keeps the work for each part bounded.
-const WINDOW: usize = 16 * 1024;
+/// In bytes. The search for a cut doubles this, so that its work grows with the part and not with the whole text.
+const FIRST_TRY: usize = 512;
 
 pub fn split(document: &Document, dialect: &dyn Dialect) -> Vec<Part> {
     let mut parts = Vec::new();
@@ -27,10 +27,13 @@ pub fn split(document: &Document, dialect: &dyn Dialect) -> Vec<Part> {
 
 /// How many bytes of `text` go into the next message.
 fn cut(text: &str, fits: impl Fn(usize) -> bool) -> usize {
-    if text.len() <= WINDOW && fits(text.len()) {
-        return text.len();
+    let mut window = &text[..text.floor_char_boundary(FIRST_TRY)];
+    while fits(window.len()) {
+        if window.len() == text.len() {
+            return text.len();
+        }
+        window = &text[..text.floor_char_boundary(2 * window.len())];
     }
-    let window = &text[..text.floor_char_boundary(WINDOW)];
     let graphemes: Vec<usize> = window.grapheme_indices(true).skip(1).map(|(start, _)| start).collect();
     let fitting = &graphemes[..graphemes.partition_point(|&end| fits(end))];
     let latter_half = &fitting[fitting.len() / 2..];
