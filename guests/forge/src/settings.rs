@@ -89,7 +89,8 @@ impl Settings {
             }
         }
         let is_news = names.iter().any(|name| self.service.news.contains(name));
-        (!is_news).then(|| format!("{event} is routine. To get it, add {event:?} to `pass` in the adapter's config"))
+        (!is_news)
+            .then(|| format!("{event} does not pass by default: to get it, add it to `pass` in the adapter's config"))
     }
 }
 

@@ -82,17 +82,19 @@ struct Check<'a> {
     url: &'a str,
     /// It may be for a fork, and so needs an allowed sender.
     is_foreign: bool,
+    /// A fork cannot have chosen `name`.
+    has_own_name: bool,
 }
 
 impl Check<'_> {
     fn read(&self, event: Event) -> News {
-        let Self { what, name, state, place, commit, summary, url, is_foreign } = *self;
+        let Self { what, name, state, place, commit, summary, url, is_foreign, has_own_name } = *self;
         let Some(outcome) = outcome(state) else {
             return Event { action: if state.is_empty() { event.action } else { state }, ..event }.generic();
         };
         let key =
             format!("{what} {name} {}@{}", place.repo, if is_foreign { commit } else { place.branch.unwrap_or("") });
-        let name = trust::name(name, !is_foreign || trust::allows_anyone());
+        let name = trust::name(name, has_own_name || trust::allows_anyone());
         let headline = format!("{what} {name} {outcome} in {place} at {commit:.7}");
         let news = News::of_source(event.kind, outcome, place, &headline).state(&key, outcome == "passed");
         if is_foreign { news.sent_by(event.sender).line(url) } else { news.line(summary).line(url) }
@@ -115,6 +117,7 @@ impl CheckRun<'_> {
             summary: &self.output.title,
             url: &self.html_url,
             is_foreign: branch.is_none(),
+            has_own_name: branch.is_some(),
         };
         check.read(event).into()
     }
@@ -125,13 +128,14 @@ impl Status<'_> {
         let branch = self.branches.iter().find(|branch| branch.commit.sha == self.sha);
         let place = Place { branch: branch.and_then(|branch| branch.name.some()), ..Place::repo(event.repo) };
         let Self { context: name, state, sha: commit, description: summary, target_url: url, .. } = self;
-        Check { what: "Check", name, state, place, commit, summary, url, is_foreign: self.branches.is_empty() }
+        let is_foreign = self.branches.is_empty();
+        Check { what: "Check", name, state, place, commit, summary, url, is_foreign, has_own_name: !is_foreign }
             .read(event)
     }
 }
 
 impl Deployment<'_> {
-    /// It has no branch, since its `ref` may be a fork's.
+    /// Its `ref` may be a fork's branch, and the environment may be named after that.
     pub fn read(&self, event: Event, deployment: &Deployment) -> News {
         let (name, url) = (self.environment.or(&deployment.environment), self.log_url.or(&self.target_url));
         let (state, place, commit) = (&self.state, Place::repo(event.repo), &deployment.sha);
@@ -143,6 +147,7 @@ impl PageBuild<'_> {
     pub fn read(&self, event: Event) -> News {
         let (state, place, commit, summary) =
             (&self.status, Place::repo(event.repo), &self.commit, &self.error.message);
-        Check { what: "The Pages build", state, place, commit, summary, ..Check::default() }.read(event)
+        Check { what: "The Pages build", state, place, commit, summary, has_own_name: true, ..Check::default() }
+            .read(event)
     }
 }

@@ -34,13 +34,14 @@ pub fn pipeline(payload: &Payload) -> Result<Reading> {
     Ok(news.line(pipeline.url.or(&format!("{}/-/pipelines/{}", payload.project.web_url, pipeline.id))).into())
 }
 
-/// It has no branch, since its `ref` may be a fork's.
+/// Its `ref` may be a fork's branch, and the environment may be named after that.
 pub fn deployment(payload: &Payload) -> News {
     let (place, environment) = (payload.place(), &payload.environment);
     let Some(outcome) = outcome(&payload.status) else {
         return News::generic("deployment", &payload.status, place, payload.sender());
     };
-    let headline = format!("Deployment to {environment} {outcome} in {place} at {}", payload.short_sha);
+    let name = trust::name(environment, trust::allows_anyone());
+    let headline = format!("Deployment to {name} {outcome} in {place} at {}", payload.short_sha);
     let news = News::of_source("deployment", outcome, place, &headline).line(&payload.deployable_url);
     news.state(&format!("deployment {place} {environment}"), outcome == "passed")
 }
