@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::mock::{Answer, Mock};
 use crate::support::*;
@@ -111,11 +111,25 @@ fn the_rust_starter_passes_the_shared_cases_and_its_unit_test() {
 
 #[test]
 #[ignore = "needs Node.js and the npm registry"]
-fn the_javascript_starter_passes_the_shared_cases() {
+fn the_javascript_starter_passes_the_shared_cases_and_has_a_console_and_chance() {
     let home = Home::new();
     let project = Project::new(&home, "js");
     project.build_and_check();
+
+    let gamble = r#"console.log("café", { n: 1 }); return { tag: "drop", val: `${Math.random()}` };"#;
+    project.edit("src/guest.js", r#"return { tag: "pass" };"#, gamble);
+    let build = project.run(&["guest", "build"]);
+    assert!(build.status.success() && build.stderr.is_empty(), "{build:#?}");
     project.check_with("npx", &["--no", "--", "tsc", "--project", "jsconfig.json"]);
+
+    let run = || project.run(&["guest", "test", "--text", "hi", "--json"]).success().parse::<Value>().unwrap();
+    let (first, second) = (run(), run());
+    assert_eq!(first["log"], "café {\"n\":1}\n");
+    assert!((0.0..1.0).contains(&first["reason"].as_str().unwrap().parse::<f64>().unwrap()));
+    assert_ne!(first["reason"], second["reason"]);
+
+    project.edit("src/guest.js", "console.log", "fetch");
+    assert_mentions(project.run(&["guest", "build"]).failure(), &["import wasi:http/outgoing-handler"]);
 }
 
 #[test]

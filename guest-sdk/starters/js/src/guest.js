@@ -1,6 +1,6 @@
 // A Sluice filter that shortens long messages and drops empty ones.
 //
-// This runs on QuickJS, which has no `fetch`, `URL` or `console`. To get them, add
+// This runs on QuickJS, which has no `fetch` or `URL`. To get them, add
 // `import wasi:http/outgoing-handler@0.2.12;` to wit/world.wit.
 
 import { get as getConfig } from "sluice:channel/config@0.1.0";
