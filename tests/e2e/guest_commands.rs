@@ -155,7 +155,7 @@ fn a_file_of_cases_that_would_check_nothing_is_refused() {
 #[test]
 fn a_file_of_cases_may_come_from_windows() {
     let home = Home::new().with_guests(&["shout"]);
-    put(&home, "cases.toml", "\u{feff}[[case]]\r\ncontent = 'é'\r\nexpect.content = 'É'\r\n");
+    put(&home, "cases.toml", "\u{feff}[[case]]\r\ncontent = '''\r\né\r\nb'''\r\nexpect.content = \"É\\nB\"\r\n");
 
     assert_mentions(home.run(&["guest", "test", "shout"]).success(), &["1 of 1"]);
 }
