@@ -158,6 +158,8 @@ fn last_good_text(home: &Home) -> Option<String> {
 
 /// Names the line of an error without quoting it: it may hold a secret pasted by mistake.
 pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
+    // Otherwise a string of several lines would mean something else when saved on Windows.
+    let text = &text.replace("\r\n", "\n");
     toml::from_str(text).map_err(|error| {
         let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
         let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();

@@ -40,6 +40,13 @@ pub enum Role {
 /// A function of a role, with its parameters and result.
 pub struct Function<P, R>(Role, &'static str, PhantomData<(P, R)>);
 
+impl<P, R> Function<P, R> {
+    /// A messenger renders and copies before its first request, and that is part of using the network.
+    pub fn is_for_chat(&self) -> bool {
+        matches!(self.0, Role::Messenger | Role::History)
+    }
+}
+
 type Fallible<T> = (Result<T, String>,);
 
 const ON_MESSAGE: Function<(&Message,), Fallible<Decision>> = Function(Role::Filter, "on-message", PhantomData);
