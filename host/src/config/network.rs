@@ -58,8 +58,17 @@ impl Origin {
 
     /// Whether `name`, with or without a port, stands for this.
     pub fn is_named(&self, name: &str) -> bool {
-        let name = name.to_ascii_lowercase();
-        host_matches(name.strip_suffix(&format!(":{}", self.port)).unwrap_or(&name), &self.host)
+        host_matches(&self.without_port(name), &self.host)
+    }
+
+    /// Whether this grant covers any host that `name` stands for.
+    fn reaches(&self, name: &str) -> bool {
+        self.is_named(name) || host_matches(&self.host, &self.without_port(name))
+    }
+
+    /// Another port stays in the name, so that it matches nothing.
+    fn without_port(&self, name: &str) -> String {
+        name.strip_suffix(&format!(":{}", self.port)).unwrap_or(name).to_ascii_lowercase()
     }
 }
 
@@ -117,7 +126,7 @@ pub struct SecretGrant {
 
 impl SecretGrant {
     pub(super) fn check(&self, hosts: &[&HostGrant]) -> Result<()> {
-        let named: Vec<_> = hosts.iter().filter(|grant| grant.url.is_named(&self.host)).collect();
+        let named: Vec<_> = hosts.iter().filter(|grant| grant.url.reaches(&self.host)).collect();
         ensure!(!named.is_empty(), "its host is not granted: add \"https://{}\" to `hosts`", self.host);
         if let Some(open) = named.iter().find(|grant| !grant.url.is_encrypted() && !grant.private) {
             bail!("it would cross the internet unencrypted to {}: use https or wss", open.url);

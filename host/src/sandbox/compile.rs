@@ -12,6 +12,8 @@ use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
+use object::read::elf::ElfFile64;
+use object::{Endianness, Object, ObjectSection};
 use rustix::process::{Resource, Rlimit};
 use sha2::{Digest, Sha256};
 use tokio::io::AsyncWriteExt;
@@ -20,7 +22,7 @@ use tokio::sync::Semaphore;
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
-use super::{Bundled, Sandbox, limits};
+use super::{Bundled, Sandbox, interruptible, limits};
 use crate::{home, text};
 
 /// The hidden command that runs [`run_compiler`].
@@ -82,7 +84,7 @@ fn check_preamble(bytes: &[u8]) -> Result<()> {
 impl Sandbox {
     pub(super) async fn component(&self, wasm: &Wasm) -> Result<Component> {
         let mut engine_hash = DefaultHasher::new();
-        self.engine.precompile_compatibility_hash().hash(&mut engine_hash);
+        (env!("CARGO_PKG_VERSION"), self.engine.precompile_compatibility_hash()).hash(&mut engine_hash);
         let compiled = self.cache.join(format!("{}-{:016x}.cwasm", wasm.digest, engine_hash.finish()));
         if let Ok(component) = self.load_compiled(&compiled) {
             return Ok(component);
@@ -148,10 +150,23 @@ pub fn run_compiler(length: usize, compiled: &Path) -> Result<()> {
         let _ = io::stdin().read(&mut [0]);
         std::process::exit(1);
     });
-    let code = Engine::new(&super::engine_config())?.precompile_component(&wasm);
-    let code = code.map_err(anyhow::Error::from).context("not a valid component, or only half written")?;
+    let engine = Engine::new(&super::engine_config())?;
+    let code = interruptible::rewrite(&wasm).and_then(|wasm| Ok(engine.precompile_component(&wasm)?));
+    let code = code.context("not a valid component, or only half written")?;
+    check_metadata(&code)?;
     home::replace_file(compiled, &code)?;
     prune(compiled.parent().context("the cache has no folder")?)
+}
+
+fn check_metadata(code: &[u8]) -> Result<()> {
+    let code = ElfFile64::<Endianness>::parse(code)?;
+    let metadata = code.section_by_name(".wasmtime.info").context("the compiled code has no metadata")?;
+    ensure!(
+        metadata.size() <= limits::METADATA_BYTES as u64,
+        "it has too many parts: describing them takes over {} MiB",
+        limits::METADATA_BYTES >> 20
+    );
+    Ok(())
 }
 
 fn prune(cache: &Path) -> Result<()> {

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 use tokio::sync::watch;
+use tokio::task::coop::unconstrained;
 use tokio::time::{Instant, sleep_until};
 
 use super::limits::{LISTENER_BURST, LISTENER_SHARE, NETWORK_TIME};
@@ -34,7 +35,8 @@ impl Deadline {
         tokio::select! {
             biased;
             result = work => result,
-            allowed = self.passed() => bail!("it timed out after {} ms (`timeout_ms`)", allowed.as_millis()),
+            // A guest can use up the task's budget, and then no timer would fire.
+            allowed = unconstrained(self.passed()) => bail!("it timed out after {} ms (`timeout_ms`)", allowed.as_millis()),
         }
     }
 

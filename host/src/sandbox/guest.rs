@@ -18,8 +18,8 @@ use super::state::{self, Grants, Scope, State};
 use super::ticker::Ticker;
 use super::{Sandbox, Wasm, limits};
 use crate::config::GuestConfig;
+use crate::guest_tool::GuestTool;
 use crate::text;
-use crate::tools::GuestTool;
 
 pub struct Guest {
     pub digest: String,
@@ -155,9 +155,9 @@ impl Guest {
         P: ComponentNamedList + Lower + Send + Sync,
         R: ComponentNamedList + Lift + Send + Sync + 'static,
     {
-        // A listener would keep its turn for good.
+        // A listener would keep its turn for good, and calls that have every turn may be waiting for this scope's drafts.
         let is_listener = scope.is_listener;
-        let _turn = if is_listener { None } else { Some(self.turns.acquire().await) };
+        let _turn = if is_listener || !scope.drafts.is_empty() { None } else { Some(self.turns.acquire().await) };
         let began = Instant::now();
         let (store, reused) = self.idle.lock().pop().unzip();
         let mut store = store.unwrap_or_else(|| self.new_store());
@@ -166,6 +166,9 @@ impl Guest {
         std::mem::swap(scope, &mut store.data_mut().scope);
         let deadline = store.data().deadline.clone();
         let call = async {
+            if function.is_for_chat() {
+                store.data().deadline.allow_network();
+            }
             let instance = match reused {
                 Some(instance) => instance,
                 None => self.instantiate(&mut store).await?,
@@ -212,11 +215,16 @@ impl Guest {
     }
 }
 
+/// Wasmtime's words for some limits would mean nothing to a guest's author.
 fn explain(error: &anyhow::Error) -> String {
     let cause = error.root_cause().to_string();
-    let cause =
-        if cause.contains("fuel allocated for hostcalls") { "its output is over the size limit".into() } else { cause };
-    text::cut(&cause, limits::REASON_BYTES).into()
+    if cause.contains("fuel allocated for hostcalls") {
+        "its output is over the size limit".into()
+    } else if cause.contains("handle limit exceeded") || cause.contains("table has no free keys") {
+        format!("it holds more than {} handles", limits::HANDLES)
+    } else {
+        text::cut(&cause, limits::REASON_BYTES).into()
+    }
 }
 
 /// The innermost frames, by name if the guest was built with names.

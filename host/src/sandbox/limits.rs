@@ -8,6 +8,9 @@ const MIB: usize = 1 << 20;
 
 /// Bytes in a .wasm file. Bounds the work of compiling it.
 pub const FILE_BYTES: usize = 64 * MIB;
+/// Bytes that describe a compiled guest's parts. Loading expands them thirtyfold in the hub's heap, and
+/// nested components let a tiny file have millions of parts. A Python guest has about half a MiB.
+pub const METADATA_BYTES: usize = 4 * MIB;
 /// Bytes of native stack, against endless recursion.
 pub const STACK_BYTES: usize = MIB;
 /// Calls of one guest at a time, so that a stuck guest cannot take every instance.
@@ -26,6 +29,8 @@ pub const HANDLES: usize = 1024;
 pub const RANDOM_BYTES: u64 = 1 << 20;
 /// Bytes of log kept from one call.
 pub const LOG_KEPT_BYTES: usize = 16 * 1024;
+/// Bytes kept of what the host refused in one call. They are apart, so that printing cannot hide them.
+pub const REMARKS_BYTES: usize = 4 * 1024;
 /// Bytes that one call may print before it is stopped as a flood.
 pub const LOG_WRITTEN_BYTES: usize = 4 * MIB;
 /// Bytes kept of a reason or an error.
@@ -42,8 +47,14 @@ pub const CONNECTIONS: usize = 4;
 /// Bytes in one HTTP body, and in all that one instance has the host hold.
 pub const BODY_BYTES: usize = 26 * MIB;
 pub const BODIES_BYTES: usize = 64 * MIB;
-/// Bytes in one set of HTTP headers. A guest may hold as many sets as it has handles.
-pub const HEADER_BYTES: usize = 32 * 1024;
+/// Bytes in a request's method, host, path, headers and each buffered piece of its body, and in a
+/// response's head. The host keeps these for as many requests as a guest has handles.
+pub const METHOD_BYTES: usize = 32;
+pub const AUTHORITY_BYTES: usize = 260;
+pub const PATH_BYTES: usize = 16 * 1024;
+pub const HEADER_BYTES: usize = 16 * 1024;
+pub const BODY_CHUNK_BYTES: usize = 8 * 1024;
+pub const RESPONSE_HEAD_BYTES: usize = 64 * 1024;
 /// Bytes in one WebSocket message.
 pub const FRAME_BYTES: usize = 8 * MIB;
 /// Bytes in a key of the guest's store.

@@ -8,7 +8,8 @@ use tokio::io::AsyncWrite;
 use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
 use wasmtime_wasi::p2::{OutputStream, Pollable, StreamError, StreamResult};
 
-use super::limits::{LOG_KEPT_BYTES, LOG_WRITTEN_BYTES};
+use super::limits::{LOG_KEPT_BYTES, LOG_WRITTEN_BYTES, REASON_BYTES, REMARKS_BYTES};
+use crate::text;
 
 #[derive(Clone, Default)]
 pub struct Log(Arc<Mutex<Buffer>>);
@@ -17,6 +18,7 @@ pub struct Log(Arc<Mutex<Buffer>>);
 struct Buffer {
     kept: Vec<u8>,
     written: usize,
+    remarks: String,
 }
 
 impl Log {
@@ -30,12 +32,18 @@ impl Log {
     }
 
     pub fn remark(&self, remark: &str) {
-        self.append(format!("[sluice] {remark}\n").as_bytes());
+        let line = format!("[sluice] {}\n", text::cut(remark, REASON_BYTES));
+        let remarks = &mut self.0.lock().remarks;
+        if remarks.len() < REMARKS_BYTES && !remarks.contains(&line) {
+            remarks.push_str(&line);
+        }
     }
 
+    /// The remarks, then what the guest printed.
     pub fn take(&self) -> String {
-        let Buffer { kept, written } = std::mem::take(&mut *self.0.lock());
-        let text = String::from_utf8_lossy(&kept).into_owned();
+        let Buffer { kept, written, remarks } = std::mem::take(&mut *self.0.lock());
+        // Each byte that is not UTF-8 becomes three.
+        let text = remarks + text::cut(&String::from_utf8_lossy(&kept), LOG_KEPT_BYTES);
         if written > kept.len() { format!("{text}\n[cut: {written} bytes in all]") } else { text }
     }
 }

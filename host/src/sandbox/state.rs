@@ -71,6 +71,7 @@ pub fn new_store(engine: &Engine, grants: Arc<Grants>) -> Store<State> {
     let state = State { grants, scope: Scope::default(), table, network, deadline, memory, log, wasi, wasi_http };
     let mut store = Store::new(engine, state);
     store.limiter(|state| &mut state.memory);
+    store.set_hostcall_fuel(limits::output_bytes(0));
     store.set_max_component_handles(limits::HANDLES);
     // Tokio's own yield also lets it poll for I/O, which a plain wake-up would put off.
     store.epoch_deadline_callback(|_| Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now()))));

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use bytes::Bytes;
-use http::{HeaderValue, Method, Request, Response, header};
+use http::{HeaderMap, HeaderValue, Method, Request, Response, header};
 use http_body_util::{BodyExt, Full};
+use hyper::client::conn::http1;
 use hyper_util::rt::TokioIo;
 use tokio::sync::Semaphore;
 use tokio_util::task::AbortOnDropHandle;
@@ -42,6 +43,7 @@ impl Http {
     /// Checks an address, and gives the call the time that the network needs.
     pub fn permit(&self, address: &str) -> Result<(Arc<Egress>, Url, Permit)> {
         let egress = self.egress.clone().context("a dry run has no network")?;
+        ensure!(address.len() <= limits::AUTHORITY_BYTES + limits::PATH_BYTES, "the address is too long");
         let url = Url::parse(address).context("not a valid address")?;
         let permit = egress.permit(Origin::of(&url)?)?;
         self.deadline.allow_network();
@@ -60,7 +62,7 @@ impl Http {
         &self,
         egress: &Egress,
         url: &Url,
-        permit: Permit,
+        permit: &Permit,
         request: Request<WasiBody>,
     ) -> Result<Response<WasiBody>> {
         let _connection = self.connections.acquire().await?;
@@ -73,18 +75,19 @@ impl Http {
         if !egress.secrets.is_empty() {
             // A secret could not be found in a response that is compressed, or fetched in pieces.
             head.headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("identity"));
+            head.headers.remove(header::TE);
             head.headers.remove(header::RANGE);
             egress.secrets.add_to_request(&permit.target, &mut path, &mut head.headers)?;
         }
         head.uri = path.try_into()?;
 
+        let stream = TokioIo::new(egress.dial(permit).await?);
         let (mut sender, connection) =
-            hyper::client::conn::http1::handshake(TokioIo::new(egress.dial(&permit).await?)).await?;
+            http1::Builder::new().max_buf_size(limits::RESPONSE_HEAD_BYTES).handshake(stream).await?;
         let _driver = AbortOnDropHandle::new(tokio::spawn(connection));
         let (mut head, body) = sender.send_request(Request::from_parts(head, Full::new(body))).await?.into_parts();
-        let is_encoded = head.headers.get_all(header::CONTENT_ENCODING).iter().any(|encoding| encoding != "identity");
         ensure!(
-            egress.secrets.is_empty() || !is_encoded,
+            egress.secrets.is_empty() || is_plain(&head.headers),
             "the response is compressed, so it cannot be checked for secrets"
         );
 
@@ -93,9 +96,7 @@ impl Http {
             head.headers.insert(header::CONTENT_LENGTH, clean.len().into());
             body = self.read("response", Full::new(Bytes::from(clean))).await?;
         }
-        for value in head.headers.values_mut() {
-            *value = HeaderValue::from_bytes(&egress.secrets.scrub(value.as_bytes()))?;
-        }
+        head.headers = egress.secrets.scrub_headers(&head.headers)?;
         Ok(Response::from_parts(head, Full::new(body).map_err(|never| match never {}).boxed_unsync()))
     }
 
@@ -108,7 +109,19 @@ impl Http {
     }
 }
 
+fn is_plain(headers: &HeaderMap) -> bool {
+    let mut encodings =
+        headers.get_all(header::CONTENT_ENCODING).iter().chain(headers.get_all(header::TRANSFER_ENCODING));
+    encodings.all(|encoding| {
+        ["identity", "chunked"].iter().any(|plain| encoding.as_bytes().eq_ignore_ascii_case(plain.as_bytes()))
+    })
+}
+
 impl WasiHttpHooks for Http {
+    fn p2_outgoing_body_chunk_size(&mut self) -> usize {
+        limits::BODY_CHUNK_BYTES
+    }
+
     fn send_request(
         &mut self,
         request: Request<WasiBody>,
@@ -116,15 +129,18 @@ impl WasiHttpHooks for Http {
         _: Pending<()>,
     ) -> Pending<(Response<WasiBody>, Pending<()>)> {
         let (this, permitted) = (self.clone(), self.permit(&request.uri().to_string()));
-        let time = options.and_then(|options| options.first_byte_timeout).unwrap_or(limits::NETWORK_TIME);
+        let asked = options.and_then(|options| options.first_byte_timeout);
+        let time = asked.unwrap_or(limits::NETWORK_TIME).min(limits::LONGEST_REQUEST);
         Box::new(async move {
             let (egress, url, permit) = permitted.map_err(|error| {
                 this.failed(&error);
                 Error::HttpRequestDenied
             })?;
-            let exchange =
-                tokio::time::timeout(time.min(limits::LONGEST_REQUEST), this.exchange(&egress, &url, permit, request));
-            let response = exchange.await.map_err(|_| Error::HttpResponseTimeout)?;
+            let exchange = tokio::time::timeout(time, this.exchange(&egress, &url, &permit, request));
+            let response = exchange.await.map_err(|_| {
+                this.log.remark(&format!("{} did not answer within {} ms", permit.target, time.as_millis()));
+                Error::HttpResponseTimeout
+            })?;
             let response = response.map_err(|error| Error::InternalError(Some(this.failed(&error))))?;
             Ok((response, Box::new(async { Ok(()) }) as Pending<()>))
         })

@@ -3,6 +3,7 @@
 mod address;
 mod http;
 mod secrets;
+mod wasi;
 mod websocket;
 
 use std::io;
@@ -20,6 +21,7 @@ use tokio_rustls::rustls::{self, ClientConfig, RootCertStore};
 
 pub use self::http::Http;
 pub use self::secrets::BoundSecrets;
+pub use self::wasi::add_to_linker;
 pub use self::websocket::Connection;
 use crate::config::{HostGrant, Origin};
 

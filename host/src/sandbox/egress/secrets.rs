@@ -17,7 +17,7 @@ const SHORTEST_ENCODED: usize = 8;
 #[derive(Clone, Default, PartialEq)]
 pub struct BoundSecrets {
     places: Vec<(SecretGrant, Secret)>,
-    /// Each secret, in the forms in which a server commonly repeats one. Longest first.
+    /// Each secret, in the forms in which a server commonly repeats one. In lower case.
     forms: Vec<String>,
 }
 
@@ -29,7 +29,7 @@ impl BoundSecrets {
             bound.forms.extend(forms(secret.expose()));
             bound.places.extend(places.0.iter().map(|place| (place.clone(), secret.clone())));
         }
-        bound.forms.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
+        bound.forms.sort();
         bound.forms.dedup();
         Ok(bound)
     }
@@ -71,15 +71,29 @@ impl BoundSecrets {
         if filled == 0 { frame } else { json.to_string() }
     }
 
+    /// Ignores case, which servers change in names, hex and percent signs.
     pub fn scrub<'a>(&self, bytes: &'a [u8]) -> Cow<'a, [u8]> {
-        self.forms.iter().fold(Cow::Borrowed(bytes), |bytes, form| {
-            let (mut clean, mut copied) = (Vec::new(), 0);
-            for at in memmem::find_iter(&bytes, form) {
-                clean.extend([&bytes[copied..at], SCRUBBED].concat());
-                copied = at + form.len();
+        if self.forms.is_empty() {
+            return bytes.into();
+        }
+        let lower = bytes.to_ascii_lowercase();
+        let spans = self.forms.iter().flat_map(|form| memmem::find_iter(&lower, form).map(|at| (at, at + form.len())));
+        let mut spans: Vec<_> = spans.collect();
+        spans.sort_unstable();
+        let (mut clean, mut copied) = (Vec::new(), 0);
+        for (start, end) in spans {
+            if start >= copied {
+                clean.extend([&bytes[copied..start], SCRUBBED].concat());
             }
-            if copied == 0 { bytes } else { [&clean, &bytes[copied..]].concat().into() }
-        })
+            copied = copied.max(end);
+        }
+        if copied == 0 { bytes.into() } else { [&clean, &bytes[copied..]].concat().into() }
+    }
+
+    /// Leaves out any header that has a secret in its name.
+    pub fn scrub_headers(&self, headers: &HeaderMap) -> Result<HeaderMap> {
+        let kept = headers.iter().filter(|(name, _)| matches!(self.scrub(name.as_ref()), Cow::Borrowed(_)));
+        kept.map(|(name, value)| Ok((name.clone(), HeaderValue::from_bytes(&self.scrub(value.as_bytes()))?))).collect()
     }
 
     pub fn scrub_text(&self, text: &str) -> String {
@@ -101,7 +115,8 @@ fn forms(secret: &str) -> impl Iterator<Item = String> {
     let base64 =
         groups.flat_map(|groups| [BASE64_STANDARD_NO_PAD.encode(groups), BASE64_URL_SAFE_NO_PAD.encode(groups)]);
     let encoded = [json.replace('/', r"\/"), json, percent.replace('+', "%20"), percent, hex::encode(secret)];
-    encoded.into_iter().chain(base64).filter(|form| form.len() >= SHORTEST_ENCODED).chain([secret.into()])
+    let encoded = encoded.into_iter().chain(base64).filter(|form| form.len() >= SHORTEST_ENCODED);
+    encoded.chain([secret.into()]).map(|form| form.to_ascii_lowercase())
 }
 
 #[cfg(test)]
@@ -110,6 +125,12 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn secrets_that_overlap_leave_nothing_of_either() {
+        let bound = BoundSecrets { places: Vec::new(), forms: forms("one-two").chain(forms("two-three")).collect() };
+        assert_eq!(bound.scrub_text("<one-two-three> <two-three>"), "<[secret]> <[secret]>");
+    }
 
     proptest! {
         #![proptest_config(crate::seeded())]
@@ -123,6 +144,8 @@ mod tests {
                 serde_json::to_string(&text).unwrap(),
                 form_urlencoded::byte_serialize(text.as_bytes()).collect(),
                 BASE64_STANDARD.encode(&text),
+                hex::encode_upper(&text),
+                text.to_lowercase(),
             ];
             for encoded in encodings {
                 let scrubbed = bound.scrub_text(&encoded);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use futures_util::{SinkExt, StreamExt};
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::timeout;
@@ -48,6 +48,11 @@ impl Connection {
         Ok(Self { socket, egress, target: permit.target, _counted: counted })
     }
 
+    async fn send(&mut self, text: String) -> Result<()> {
+        ensure!(text.len() <= limits::FRAME_BYTES, "a frame may have {} MiB", limits::FRAME_BYTES >> 20);
+        Ok(self.socket.send(Message::text(self.egress.secrets.add_to_frame(&self.target, text))).await?)
+    }
+
     async fn next(&mut self) -> Result<Frame> {
         let secrets = &self.egress.secrets;
         Ok(match self.socket.next().await.transpose()? {
@@ -75,10 +80,8 @@ impl HostConnection for State {
     }
 
     async fn send(&mut self, connection: Resource<Connection>, text: String) -> wasmtime::Result<Result<(), String>> {
-        let Connection { socket, egress, target, .. } = self.table.get_mut(&connection)?;
-        let frame = Message::text(egress.secrets.add_to_frame(target, text));
         self.deadline.allow_network();
-        Ok(in_time(async { Ok(socket.send(frame).await?) }).await.map_err(|error| self.network.failed(&error)))
+        Ok(in_time(self.table.get_mut(&connection)?.send(text)).await.map_err(|error| self.network.failed(&error)))
     }
 
     async fn receive(
