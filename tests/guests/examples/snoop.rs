@@ -1,15 +1,14 @@
-//! Reports what it can reach of the file and the address in a message, and of the environment.
+//! Reports what it can reach of the file named in a message, and of its surroundings.
 
 use sluice_guest::{Decision, Message, Result};
 
 fn snoop(mut message: Message) -> Result<Decision> {
-    let (file, address) = message.content.split_once('\n').ok_or("expected two lines")?;
     message.content = format!(
-        "file: {}, folder: {}, network: {}, variables: {}",
-        std::fs::read(file).is_ok(),
-        std::fs::read_dir(".").is_ok(),
-        std::net::TcpStream::connect(address).is_ok(),
+        "file: {}, folders: {}, variables: {}, arguments: {}",
+        std::fs::read(&message.content).is_ok(),
+        wasip2::filesystem::preopens::get_directories().len(),
         std::env::vars().count(),
+        std::env::args().count(),
     );
     Ok(Decision::Replace(message))
 }
