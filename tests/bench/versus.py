@@ -1,0 +1,135 @@
+"""Sluice beside rival/channel.js, without a store ("plain") and with one ("stored")."""
+
+import hmac
+import json
+import os
+import shutil
+import socket
+import subprocess
+import time
+from pathlib import Path
+from statistics import median
+
+from harness import ROOT, SECRET, TARGET, TEXT, TOKEN, Agent, Home, heading, load, megabytes, row, timed, wait_until
+
+ROUNDS = 5
+SECONDS = 3
+GITHUB = """
+    [sources.github]
+    path = "/github"
+    auth = "github"
+    secret = "SECRET"
+    adapter = "github"
+    allow = ["*"]
+    filters = ["redact"]
+"""
+# Each figure, and the rival that it is held against.
+FIGURES = {
+    "Start-up, ms": "plain",
+    "Idle memory, MB": "plain",
+    "A second session's memory, MB": "plain",
+    "Latency of one event, µs": "stored",
+    "Text events a second": "stored",
+    "Signed GitHub events a second": "stored",
+    "Refusals a second": "plain",
+    "CPU in 3 idle seconds, ms": "plain",
+}
+
+
+def github_comment() -> bytes:
+    """A real delivery if SLUICE_PAYLOADS has one, or else a made-up one of the same size and kind."""
+    for real in sorted(Path(os.environ.get("SLUICE_PAYLOADS", ROOT)).glob("github/issue_comment.created*")):
+        return json.dumps(json.loads(real.read_bytes()), separators=(",", ":")).encode()
+
+    def padded(count: int, **fields: object) -> dict[str, object]:
+        return {f"link_{n}_url": f"https://api.github.com/repos/acme/widgets/link-{n}" for n in range(count)} | fields
+
+    user = padded(16, login="ada", id=1, type="User")
+    page = "https://github.com/acme/widgets/issues/7"
+    event = {
+        "action": "created",
+        "issue": padded(30, number=7, title="The build fails on Tuesdays", user=user, html_url=page),
+        "comment": padded(5, id=9, body="It failed on a Wednesday too.", user=user, html_url=f"{page}#9"),
+        "repository": padded(75, full_name="acme/widgets", owner=user),
+        "sender": user,
+    }
+    return json.dumps(event, separators=(",", ":")).encode()
+
+
+def cpu_ms(pid: int) -> float:
+    return sum(int(task.read_text().split()[0]) for task in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e6
+
+
+def latency_us(home: Home, agent: Agent) -> float:
+    """From sending a request to the agent reading its event."""
+    head = f"POST / HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {SECRET}\r\nContent-Length: {len(TEXT)}"
+    request, times = f"{head}\r\n\r\n".encode() + TEXT, []
+    with socket.create_connection(("127.0.0.1", home.port)) as sender:
+
+        def one_way() -> None:
+            sender.sendall(request)
+            agent.socket.recv(1 << 16)
+
+        for _ in range(300):
+            times.append(timed(one_way))
+            sender.recv(1 << 16)
+    return median(times) * 1e3
+
+
+def delivered_rate(home: Home, agent: Agent, path: str, body: bytes, headers: dict[str, str]) -> float:
+    before = agent.lines
+    accepted, refused = load(home, SECONDS, path, body, headers)
+    in_time = agent.lines - before
+    if refused:
+        raise RuntimeError(f"{refused} requests were refused")
+    wait_until(lambda: agent.lines - before >= accepted)
+    return in_time / SECONDS
+
+
+def measure(binary: Path, rival: Path, kind: str) -> list[float]:
+    with Home(binary, GITHUB) as home:
+        bun = [rival / "node_modules/.bin/bun", rival / "channel.js", home.port]
+        command = {"plain": bun, "stored": [*bun, "journal.db"], "sluice": [binary, "mcp", "--topic", "*"]}[kind]
+        starts = []
+        for _ in range(6):
+            agent = Agent(home, command)
+            starts.append(agent.start_ms)
+            home.wait_until_ready() if kind == "sluice" else wait_until(home.is_listening)
+            if len(starts) < 6:
+                agent.process.kill()
+                agent.process.wait()
+        latency = latency_us(home, agent)
+        time.sleep(1)
+        idle_cpu = -cpu_ms(agent.process.pid)
+        time.sleep(SECONDS)
+        idle_cpu += cpu_ms(agent.process.pid)
+        memory = second_memory = megabytes(agent.process.pid)
+        if kind == "sluice":
+            second = home.session()
+            wait_until(lambda: len(home.status()["sessions"]) == 2)
+            second_memory = megabytes(second.process.pid)
+            second.process.kill()
+            wait_until(lambda: len(home.status()["sessions"]) == 1)
+
+        agent.count_events()
+        text = delivered_rate(home, agent, "/", TEXT, TOKEN)
+        body = github_comment()
+        signature = "sha256=" + hmac.digest(SECRET.encode(), body, "sha256").hex()
+        headers = {"X-GitHub-Event": "issue_comment", "X-GitHub-Delivery": "NEW-ID", "X-Hub-Signature-256": signature}
+        github = delivered_rate(home, agent, "/github", body, headers)
+        accepted, refused = load(home, SECONDS, headers={"Authorization": "Bearer " + SECRET[::-1]})
+        if accepted:
+            raise RuntimeError("a wrong token was accepted")
+        return [median(starts[1:]), memory, second_memory, latency, text, github, refused / SECONDS, idle_cpu]
+
+
+def run(binary: Path) -> None:
+    rival = Path(shutil.copytree(ROOT / "tests/bench/rival", TARGET / "bench/rival", dirs_exist_ok=True))
+    subprocess.run(["npm", "install", "--silent"], cwd=rival, check=True)
+    kinds = ["plain", "stored", "sluice"]
+    rounds = [{kind: measure(binary, rival, kind) for kind in kinds} for _ in range(ROUNDS)]
+    heading("", "Bun, plain", "Bun, stored", "Sluice", "Sluice is")
+    for index, (figure, against) in enumerate(FIGURES.items()):
+        medians = [median(each[kind][index] for each in rounds) for kind in kinds]
+        ratio = median(each["sluice"][index] / max(each[against][index], 1e-9) for each in rounds)
+        row(figure, *medians, f"{ratio:.2f} of {against}")
