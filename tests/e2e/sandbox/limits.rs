@@ -59,7 +59,7 @@ fn a_pinned_guest_keeps_running_when_its_file_is_swapped() {
 #[test]
 #[cfg(target_os = "linux")]
 fn the_clock_that_interrupts_guests_stops_while_none_runs() {
-    let mut bench = Bench::new("spin", "timeout_ms = 300");
+    let mut bench = Bench::new("spin", "");
     let status = |path: &std::path::Path| std::fs::read_to_string(path.join("status")).unwrap_or_default();
     let threads = std::fs::read_dir(format!("/proc/{}/task", bench.agent.process.id())).unwrap();
     let ticker = threads.map(|thread| thread.unwrap().path()).find(|path| status(path).starts_with("Name:\tticker"));
@@ -67,7 +67,7 @@ fn the_clock_that_interrupts_guests_stops_while_none_runs() {
     let wakings = || status(&ticker).lines().find(|line| line.starts_with("voluntary_ctxt_switches")).map(String::from);
 
     let before = wakings();
-    bench.holds("hello", &["300 ms"]);
+    bench.holds("hello", &["timeout_ms"]);
     assert_ne!(wakings(), before);
 
     eventually("the ticker sleeps", || {
