@@ -155,8 +155,8 @@ impl Guest {
         P: ComponentNamedList + Lower + Send + Sync,
         R: ComponentNamedList + Lift + Send + Sync + 'static,
     {
-        // A listener would keep its turn for good, and calls that have every turn may be waiting for this scope's drafts.
         let is_listener = scope.is_listener;
+        // A listener would keep its turn for good. A scope with drafts may be what every turn is waiting for.
         let _turn = if is_listener || !scope.drafts.is_empty() { None } else { Some(self.turns.acquire().await) };
         let began = Instant::now();
         let (store, reused) = self.idle.lock().pop().unzip();

@@ -23,11 +23,13 @@ pub struct Values {
     locks: Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
 }
 
+/// `None` deletes.
+type Writes = BTreeMap<String, Option<String>>;
+
 /// One guest's writes that are not stored yet.
 pub struct Draft {
     pub guest: String,
-    /// `None` deletes.
-    pub writes: BTreeMap<String, Option<String>>,
+    pub writes: Writes,
     /// Bytes that it will have stored, once known.
     used: Option<usize>,
     _lock: Option<OwnedMutexGuard<()>>,
@@ -80,7 +82,7 @@ impl Draft {
 }
 
 /// The drafts of a scope as they once were.
-pub struct Checkpoint(Vec<(BTreeMap<String, Option<String>>, Option<usize>)>);
+pub struct Checkpoint(Vec<(Writes, Option<usize>)>);
 
 impl Scope {
     pub fn checkpoint(&self) -> Checkpoint {
