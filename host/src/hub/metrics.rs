@@ -23,6 +23,11 @@ impl Metrics {
         *self.refusals.lock().entry(status).or_default() += 1;
     }
 
+    /// Counts by status.
+    pub fn refusals(&self) -> BTreeMap<u16, u64> {
+        self.refusals.lock().clone()
+    }
+
     pub fn render(&self, status: &Status) -> String {
         let mut page = Page::default();
         page.family("messages_total", "counter", "Messages stored, by source and outcome.");
@@ -32,7 +37,7 @@ impl Metrics {
             }
         }
         page.family("refusals_total", "counter", "HTTP requests refused, by status.");
-        for (code, count) in self.refusals.lock().iter() {
+        for (code, count) in self.refusals() {
             page.sample(&[("status", &code.to_string())], count);
         }
         page.family("queue", "gauge", "Messages that are not finished, by state.");

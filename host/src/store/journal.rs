@@ -13,10 +13,11 @@ use crate::text;
 use crate::wire::status::HeldStatus;
 
 const EXCERPT: usize = 120;
-const MESSAGES: &str = "select event.id, at, source, iif(sender = '', source, sender), state, reason, session.name, coalesce(content, original)
+pub(super) const MESSAGES: &str = "select event.id, at, source, iif(sender = '', source, sender), state, reason, session.name, coalesce(content, original)
                         from event join body using (id) left join session on session.id = event.session";
 const PROMPTS: &str = "select prompt.id, opened, code, request ->> 'tool_name', session.name, outcome, answered_by
                        from prompt left join session on session.id = prompt.session";
+const NOTICES: &str = "select id, at, text from notice";
 
 #[derive(Clone, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
@@ -110,9 +111,7 @@ impl Journal {
         let tables: [(&str, &str, ReadEntry); 3] = [
             ("event", MESSAGES, |row| message(row).map(Entry::Message)),
             ("prompt", PROMPTS, prompt),
-            ("notice", "select id, at, text from notice", |row| {
-                Ok(Entry::Notice { at: row.get(1)?, text: row.get(2)? })
-            }),
+            ("notice", NOTICES, notice),
         ];
         let mut entries = Vec::new();
         for ((table, select, read), place) in tables.into_iter().zip(&mut self.tables) {
@@ -139,7 +138,7 @@ impl Journal {
     }
 }
 
-fn message(row: &Row) -> Result<MessageEntry> {
+pub(super) fn message(row: &Row) -> Result<MessageEntry> {
     let (id, at, source, sender, Named(state), reason, session, Unpacked(text)) = row.try_into()?;
     Ok(MessageEntry { id, at, source, sender, state, reason, session, text: text::excerpt(&text, EXCERPT) })
 }
@@ -149,7 +148,21 @@ fn prompt(row: &Row) -> Result<Entry> {
     Ok(Entry::Prompt { at, code, tool_name, session, outcome, by })
 }
 
+fn notice(row: &Row) -> Result<Entry> {
+    Ok(Entry::Notice { at: row.get(1)?, text: row.get(2)? })
+}
+
 impl Store {
+    /// Newest first.
+    pub fn latest_notices(&self, limit: u32) -> Result<Vec<Entry>> {
+        self.all(&format!("{NOTICES} order by id desc limit ?1"), [limit], notice)
+    }
+
+    /// Newest first.
+    pub fn closed_prompts(&self, limit: u32) -> Result<Vec<Entry>> {
+        self.all(&format!("{PROMPTS} where closed is not null order by prompt.id desc limit ?1"), [limit], prompt)
+    }
+
     pub fn put_notice(&self, text: &str, now: Millis) -> Result<()> {
         self.run("insert into notice (at, text) values (?1, ?2)", params![now, text]).map(drop)
     }

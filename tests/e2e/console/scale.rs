@@ -1,0 +1,66 @@
+//! A store with many messages. With `--nocapture`, it prints how long each read takes.
+
+use std::time::Instant;
+
+use serde_json::Value;
+
+use super::Visitor;
+use crate::support::{Home, items, noise};
+
+/// Follows `next` to the end, as the page does. Returns the ids found.
+fn search(visitor: &Visitor, query: &str) -> Vec<u64> {
+    let (mut found, mut before) = (Vec::new(), String::new());
+    loop {
+        let page = visitor.get(&format!("messages?{query}{before}"));
+        found.extend(items(&page["messages"]).iter().flat_map(|message| message["id"].as_u64()));
+        match &page["next"] {
+            Value::Null => return found,
+            next => before = format!("&before={next}"),
+        }
+    }
+}
+
+fn timed<T>(what: &str, work: impl FnOnce() -> T) -> T {
+    let began = Instant::now();
+    let result = work();
+    eprintln!("{what}: {:.1?}", began.elapsed());
+    result
+}
+
+/// Copies message 2 until there are `total`.
+fn multiply(home: &Home, total: u64) {
+    let ids = format!("with recursive n (i) as (select 3 union all select i + 1 from n where i < {total})");
+    let copy = format!(
+        "{ids} insert into event (id, at, source, sender, state, chat, class, bytes, queued, done)
+         select i, at, source, sender, 'delivered', i, class, bytes, at, at from n, event where id = 2;
+         {ids} insert into body select i, envelope, steps, meta, content, original from n, body where id = 2"
+    );
+    home.database().execute_batch(&copy).unwrap();
+}
+
+#[test]
+fn a_hundred_thousand_messages_are_read_a_stretch_at_a_time() {
+    let total = std::env::var("SLUICE_MESSAGES").map_or(100_500, |total| total.parse().unwrap());
+    let home = Home::new();
+    let mut hub = home.serve();
+    home.dev().send("the needle");
+    home.dev().send(&noise(1, 200));
+    hub.kill();
+    multiply(&home, total);
+    let _hub = home.serve();
+    let visitor = Visitor::of(&home);
+
+    let page = timed("the list", || visitor.get("messages"));
+    assert_eq!((page["messages"][0]["id"].as_u64(), page["next"].as_u64()), (Some(total), Some(total - 49)));
+    assert_eq!(
+        timed("one request of a search", || visitor.get("messages?text=needle"))["messages"],
+        Value::Array(vec![])
+    );
+    assert_eq!(timed("a search to the oldest", || search(&visitor, "text=needle")), [1]);
+    assert_eq!(timed("a state to the oldest", || search(&visitor, "state=waiting")), [2, 1]);
+    assert_eq!(timed("the overview", || visitor.get("overview"))["queue"]["waiting"], 2);
+    for what in ["the plot, at first", "the plot, again"] {
+        let day = timed(what, || visitor.when("traffic", |day| day["complete"] == true));
+        assert_eq!(items(&day["hours"]).iter().flat_map(|hour| hour[1]["passed"].as_u64()).sum::<u64>(), total);
+    }
+}
