@@ -1,12 +1,15 @@
-//! A command's connection to the hub. If none is running, the command runs one while it lasts.
+//! A command's connection to the hub. If none is running, and it is not another machine's to run, the
+//! command runs one while it lasts.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use crate::config::Config;
 use crate::home::Home;
 use crate::hub::{Hub, election};
+use crate::link::remote;
 use crate::wire::status::Status;
 use crate::wire::{Answer, LinkEnd, Question, ToHub, ToLink};
 
@@ -16,6 +19,16 @@ const BRIEF: Duration = Duration::from_secs(2);
 pub struct Client {
     pub end: LinkEnd,
     hub: Option<Arc<Hub>>,
+}
+
+pub fn is_remote(home: &Home) -> bool {
+    Config::load(home).is_remote(home)
+}
+
+/// For commands that read or change what only the hub's home has.
+pub fn refuse_if_remote(home: &Home) -> Result<()> {
+    ensure!(!is_remote(home), "this home's hub is on another machine (see [nats] in sluice.toml): run this there");
+    Ok(())
 }
 
 impl Client {
@@ -30,6 +43,9 @@ impl Client {
 
     async fn join(home: &Home, listeners_delay: Duration) -> Result<Self> {
         ensure!(home.root().exists(), "{} does not exist: run `sluice init`", home.root().display());
+        if is_remote(home) {
+            return Ok(Self { end: remote::connect(home).await?, hub: None });
+        }
         let joined = election::join(home).await?;
         joined.hub.iter().for_each(|hub| hub.start_listeners(listeners_delay));
         Ok(Self { end: joined.end, hub: joined.hub })

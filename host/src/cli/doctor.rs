@@ -7,15 +7,17 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::client::Client;
+use super::client::{self, Client};
 use super::poster::Poster;
-use super::registration::{AgentFiles, find_on_path};
+use super::registration::{AgentFiles, Registration, SERVER, find_on_path};
 use super::terminal::{print_json, table};
 use super::{Format, round_trip};
-use crate::config::{Config, FoundIn, Secrets};
+use crate::config::{Config, FoundIn, NatsRole, Secrets};
 use crate::dialect::Dialect;
 use crate::home::Home;
+use crate::link::remote;
 use crate::message::name_of;
+use crate::wire::nats;
 use crate::wire::status::{SessionStatus, Status};
 
 #[derive(clap::Args)]
@@ -74,6 +76,18 @@ fn agent_files(dialect: Option<Dialect>) -> Result<AgentFiles> {
     )
 }
 
+/// Whether `starter`, by running `command`, starts Sluice in this home.
+fn launch(home: &Home, starter: &str, command: &str, its_home: Option<&str>) -> Result<(Level, String)> {
+    let its_home = its_home.map_or_else(Home::usual, |path| Home::at(Path::new(path)))?;
+    Ok(if find_on_path(command).is_none() && !Path::new(command).is_file() {
+        (Level::Fail, format!("{starter} starts {command:?}, which does not exist or is not on PATH"))
+    } else if its_home.root() != home.root() {
+        (Level::Warn, format!("{starter} starts Sluice in {}, unless SLUICE_HOME is set", its_home.root().display()))
+    } else {
+        (Level::Ok, format!("in {starter}"))
+    })
+}
+
 impl Report {
     fn add(&mut self, check: &'static str, level: Level, detail: impl Into<String>) {
         self.0.push(Finding { check, level, detail: detail.into() });
@@ -111,24 +125,20 @@ impl Report {
 
     fn registration(&mut self, home: &Home, agent: &AgentFiles) -> Result<()> {
         let (level, detail) = match agent.registered()? {
-            None => (
-                Level::Warn,
-                format!("Sluice is not in {}: run `sluice init`, unless a plugin starts it", agent.servers.display()),
-            ),
-            Some((entry, file)) => {
-                let (command, file) = (entry["command"].as_str().unwrap_or_default(), file.display());
-                let its_home =
-                    entry["env"]["SLUICE_HOME"].as_str().map_or_else(Home::usual, |path| Home::at(Path::new(path)))?;
-                if find_on_path(command).is_none() && !Path::new(command).is_file() {
-                    (Level::Fail, format!("{file} starts {command:?}, which does not exist: correct it"))
-                } else if its_home.root() != home.root() {
-                    (
-                        Level::Warn,
-                        format!("{file} starts Sluice in {}, unless SLUICE_HOME is set", its_home.root().display()),
-                    )
-                } else {
-                    (Level::Ok, format!("in {file}"))
+            None => (Level::Warn, format!("Sluice is not in {}: run `sluice init`", agent.servers.display())),
+            Some(Registration::Plugin { id }) => launch(home, &format!("the plugin {id}"), SERVER, None)?,
+            Some(Registration::Server { entry, file }) => {
+                let file = file.display().to_string();
+                if let Some(id) = agent.plugin()? {
+                    let twice = format!("the plugin {id} also starts Sluice: remove \"{SERVER}\" from {file}");
+                    self.add("registration", Level::Warn, twice);
                 }
+                launch(
+                    home,
+                    &file,
+                    entry["command"].as_str().unwrap_or_default(),
+                    entry["env"]["SLUICE_HOME"].as_str(),
+                )?
             }
         };
         self.add("registration", level, detail);
@@ -153,6 +163,12 @@ impl Report {
         self.guests(&status);
         status.sessions.iter().for_each(|session| self.session(session, agent));
 
+        if client::is_remote(home) {
+            return self.confinement(home).await;
+        }
+        if let Err(error) = self.nats(home).await {
+            self.add("nats", Level::Fail, format!("{error:#}"));
+        }
         if client.is_listening(&status) {
             self.add("port", Level::Ok, status.listen.to_string());
             match Poster::choose(home, None, None) {
@@ -166,6 +182,27 @@ impl Report {
             self.add("port", Level::Fail, status.problems.first().cloned().unwrap_or_default());
         }
         client.close().await;
+        Ok(())
+    }
+
+    async fn nats(&mut self, home: &Home) -> Result<()> {
+        if let Some(settings) = Config::load(home).config.as_ref().and_then(|config| config.nats_as(NatsRole::Hub)) {
+            nats::Listener::connect(&nats::Access::load(home, settings)?).await?;
+            self.add("nats", Level::Ok, format!("the server admits {}", settings.user));
+        }
+        Ok(())
+    }
+
+    async fn confinement(&mut self, home: &Home) -> Result<()> {
+        if nats::is_confined(&remote::access(home)?).await? {
+            self.add("nats", Level::Ok, "the server keeps this user from listening as the hub");
+        } else {
+            self.add(
+                "nats",
+                Level::Fail,
+                "this user can read other sessions: give it the permissions in docs/fleet.md",
+            );
+        }
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Format;
-use super::client::Client;
+use super::client::{self, Client};
 use super::terminal::{print_json, say, table};
 use crate::home::Home;
 use crate::message::name_of;
@@ -18,6 +18,9 @@ pub async fn run(home: &Home, format: Format) -> Result<()> {
     }
     match &status.hub {
         None => say!("No hub is running, so nothing is received. Start a session, or `sluice serve`."),
+        Some(hub) if client::is_remote(home) => {
+            say!("Hub {} answers over NATS. Only this user's sessions are shown.", hub.version)
+        }
         Some(hub) if hub.listening => say!("Hub {} (pid {}) is listening on {}.", hub.version, hub.pid, status.listen),
         Some(hub) => say!("Hub {} (pid {}) is not listening.", hub.version, hub.pid),
     }
@@ -62,7 +65,9 @@ fn session_row(session: &SessionStatus) -> [String; 5] {
     if session.over_budget > 0 {
         queue += &format!(" ({} beyond its budget)", session.over_budget);
     }
-    [session.name.clone(), format!("pid {}", session.pid), state.into(), queue, session.topics.join(" ")]
+    let place = session.user.as_ref().map_or(String::new(), |user| format!(" at {user}"));
+    let topics = session.topics.join(" ") + if session.pool { " (in a pool)" } else { "" };
+    [session.name.clone(), format!("pid {}{place}", session.pid), state.into(), queue, topics]
 }
 
 fn print_queue(status: &Status) {

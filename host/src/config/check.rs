@@ -14,6 +14,7 @@ impl Config {
             self.instructions.encode_utf16().count() <= room,
             "`instructions` is too long: the agent would read only its first {room} characters"
         );
+        self.nats.iter().try_for_each(|nats| nats.check(self)).context("[nats]")?;
         let mut paths = HashMap::new();
         for (name, source) in &self.sources {
             self.check_source(name, source).with_context(|| format!("[sources.{name}]"))?;

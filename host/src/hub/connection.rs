@@ -30,7 +30,7 @@ impl Hub {
             Connection { hub: self, tx, session: None, told_alarms: BTreeMap::new(), told_tools: None };
         loop {
             tokio::select! {
-                message = rx.recv() => match message {
+                message = rx.recv() => match message.filter(ToHub::fits_the_store) {
                     Some(message) => connection.receive(message),
                     None => break,
                 },
@@ -39,7 +39,7 @@ impl Hub {
             }
         }
         if let Some(session) = connection.session {
-            connection.hub.ledger.tell(move |books| books.detach(session));
+            connection.hub.ledger.tell(move |books| books.disconnect(session, &connection.tx));
         }
     }
 }
@@ -57,7 +57,8 @@ impl Connection {
             }
             (ToHub::Written(ids), Some(session)) => ledger.tell(move |books| books.written(session, &ids)),
             (ToHub::Prompt(serial, request), Some(session)) => self.open_prompt(session, serial, request),
-            (ToHub::Written(_) | ToHub::Prompt(..), None) => {}
+            (ToHub::Leave, Some(session)) => ledger.tell(move |books| books.detach(session)),
+            (ToHub::Written(_) | ToHub::Prompt(..) | ToHub::Leave, None) | (ToHub::KeepsFilesIn(_), _) => {}
             (ToHub::Ask(serial, question), session) => {
                 let (hub, tx) = (self.hub.clone(), self.tx.clone());
                 tokio::spawn(async move {
@@ -73,7 +74,10 @@ impl Connection {
         let (ledger, tx, request) = (self.hub.ledger.clone(), self.tx.clone(), Arc::new(request));
         let store = move || {
             let request = request.clone();
-            ledger.write(move |books| books.open_prompt(session, serial, &request))
+            ledger.write(move |books| {
+                books.reopen_prompt(session, serial)?;
+                books.open_prompt(session, serial, &request)
+            })
         };
         let mut stored = store();
         tokio::spawn(async move {

@@ -43,6 +43,7 @@ impl Hub {
         let stopped =
             listeners.iter().filter_map(|(source, state)| Some(format!("source {source}: {}", state.as_ref().err()?)));
         let port = self.alarms.borrow().get(&Alarm::Port).cloned();
+        let nats = self.nats_problem.lock().clone();
         Ok(Status {
             hub: Some(HubStatus {
                 pid: std::process::id(),
@@ -50,7 +51,7 @@ impl Hub {
                 listening: *self.listening.borrow(),
             }),
             listen: setup.config.as_ref().map_or(DEFAULT_LISTEN, |config| config.listen),
-            problems: port.into_iter().chain(setup.all_problems()).chain(stopped).collect(),
+            problems: port.into_iter().chain(setup.all_problems()).chain(stopped).chain(nats).collect(),
             sessions,
             sources: setup
                 .sources

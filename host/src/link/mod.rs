@@ -3,6 +3,7 @@
 mod files;
 mod git;
 mod output;
+pub mod remote;
 mod server;
 mod transport;
 mod uplink;
@@ -35,6 +36,7 @@ const FLUSH: Duration = Duration::from_millis(30);
 pub struct Options {
     pub name: Option<String>,
     pub topics: Vec<String>,
+    pub pool: bool,
     pub dialect: Dialect,
 }
 
@@ -47,12 +49,14 @@ pub async fn run(home: Home, options: Options) -> Result<()> {
     let dialect = options.dialect;
     let (project, info) = describe_session(options)?;
     let files = FileRule { project: project.clone(), home: home.clone() };
-    let server = Server::new(dialect, Config::load(&home).config, files, commands, guest_tools.subscribe());
+    let loaded = Config::load(&home);
+    let is_remote = loaded.is_remote(&home);
+    let server = Server::new(dialect, loaded.config, is_remote, files, commands, guest_tools.subscribe());
     let transport = Stdio::new(output.clone(), stdin_ended.clone());
 
     let (stop, stopping) = oneshot::channel();
-    let uplink =
-        tokio::spawn(Uplink::new(home, info, output.clone(), guest_tools, command_queue).run(project, stopping));
+    let uplink = Uplink::new(home, is_remote, info, output.clone(), guest_tools, command_queue);
+    let uplink = tokio::spawn(uplink.run(project, stopping));
 
     tokio::select! {
         () = async {
@@ -82,6 +86,7 @@ fn describe_session(options: Options) -> Result<(PathBuf, SessionInfo)> {
         topics: topics.chain([name.as_str()]).map(String::from).collect(),
         name,
         project: project.display().to_string(),
+        pool: options.pool,
         ..SessionInfo::of_this_process()?
     };
     Ok((project, info))

@@ -29,6 +29,8 @@ const TOOLS_WAIT: Duration = Duration::from_millis(250);
 pub struct Server {
     dialect: Dialect,
     config: Config,
+    /// Its hub has the sources, and so may have approvers.
+    is_remote: bool,
     files: FileRule,
     commands: UnboundedSender<Command>,
     more_tools: watch::Receiver<Option<Vec<ToolInfo>>>,
@@ -38,17 +40,18 @@ impl Server {
     pub fn new(
         dialect: Dialect,
         config: Option<Config>,
+        is_remote: bool,
         files: FileRule,
         commands: UnboundedSender<Command>,
         more_tools: watch::Receiver<Option<Vec<ToolInfo>>>,
     ) -> Self {
-        Self { dialect, config: config.unwrap_or_default(), files, commands, more_tools }
+        Self { dialect, config: config.unwrap_or_default(), is_remote, files, commands, more_tools }
     }
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let relays = self.config.sources.values().any(SourceConfig::can_have_approvers);
+        let relays = self.is_remote || self.config.sources.values().any(SourceConfig::can_have_approvers);
         let offered = [""].into_iter().chain(relays.then_some("/permission"));
         let mut capabilities = ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build();
         capabilities.experimental =

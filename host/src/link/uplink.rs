@@ -9,12 +9,13 @@ use serde_json::json;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::sync::{oneshot, watch};
 
-use super::git;
 use super::output::Output;
+use super::{git, remote};
 use crate::clock::{self, Millis};
 use crate::event::Event;
 use crate::home::Home;
-use crate::hub::{Hub, election};
+use crate::hub::Hub;
+use crate::hub::election::{self, Joined};
 use crate::message::EventId;
 use crate::wire::{
     Answer, JsonObject, Push, Question, Serial, SessionInfo, ToHub, ToLink, ToolInfo, ToolOutput, Upload,
@@ -23,9 +24,11 @@ use crate::{relay, text, tools};
 
 const RETRY: Duration = Duration::from_secs(1);
 const FAREWELL: Duration = Duration::from_millis(50);
+/// A remote link has no hub to shut down, and can spend that time too.
+const REMOTE_FAREWELL: Duration = Duration::from_millis(200);
 /// Far more events than a hub can send between two of its commits.
 const REMEMBERED_EVENTS: usize = 8192;
-const UNKNOWN_OUTCOME: &str = "Sluice's hub was replaced during this call, so its outcome is unknown. \
+const UNKNOWN_OUTCOME: &str = "Sluice lost its connection to the hub during this call, so its outcome is unknown. \
                                It was not repeated: check before you call it again.";
 
 pub enum Command {
@@ -45,6 +48,8 @@ pub struct Call {
 
 pub struct Uplink {
     home: Home,
+    /// The hub is on another machine, and this process never runs one.
+    is_remote: bool,
     info: SessionInfo,
     git_topics: Vec<String>,
     output: Output,
@@ -66,6 +71,7 @@ pub struct Uplink {
 impl Uplink {
     pub fn new(
         home: Home,
+        is_remote: bool,
         info: SessionInfo,
         output: Output,
         more_tools: watch::Sender<Option<Vec<ToolInfo>>>,
@@ -73,6 +79,7 @@ impl Uplink {
     ) -> Self {
         Self {
             home,
+            is_remote,
             info,
             git_topics: Vec::new(),
             output,
@@ -100,9 +107,13 @@ impl Uplink {
                 self.send(ToHub::Written(ids));
             }
         }
+        if self.is_remote {
+            self.send(ToHub::Leave);
+        }
         // The hub closes its side once it has dealt with all that this side sent.
         self.tx = Err(String::new());
-        let _ = tokio::time::timeout(FAREWELL, async { while self.rx.recv().await.is_some() {} }).await;
+        let farewell = if self.is_remote { REMOTE_FAREWELL } else { FAREWELL };
+        let _ = tokio::time::timeout(farewell, async { while self.rx.recv().await.is_some() {} }).await;
         if let Some(hub) = &self.hub {
             hub.shut_down().await;
         }
@@ -111,7 +122,7 @@ impl Uplink {
     async fn stay_connected(&mut self, project: PathBuf) {
         let mut git_topics = git::follow(project);
         loop {
-            let joined = election::join(&self.home).await;
+            let joined = self.join().await;
             // Without its topics the session would at first be sent the wrong events.
             let _ = git_topics.wait_for(Option::is_some).await;
             self.git_topics = git_topics.borrow_and_update().clone().unwrap_or_default();
@@ -129,8 +140,8 @@ impl Uplink {
             loop {
                 tokio::select! {
                     message = self.rx.recv() => match message {
-                        Some(message) => self.receive(message),
-                        None => break,
+                        None | Some(ToLink::Superseded) => break,
+                        Some(message) => self.receive(message).await,
                     },
                     Some(command) = self.commands.recv() => self.obey(command),
                     Ok(()) = git_topics.changed() => {
@@ -143,6 +154,16 @@ impl Uplink {
                 let _ = call.done.send(ToolOutput::error(UNKNOWN_OUTCOME));
             }
         }
+    }
+
+    async fn join(&self) -> anyhow::Result<Joined> {
+        let end = match (self.is_remote, &self.tx) {
+            (false, _) => return election::join(&self.home).await,
+            (true, Ok(_)) => remote::reconnect(&self.home).await?,
+            (true, Err(_)) => remote::connect(&self.home).await?,
+        };
+        let _ = end.tx.send(ToHub::KeepsFilesIn(self.home.files()));
+        Ok(Joined { end, hub: None })
     }
 
     /// Tells a new hub everything that the last one knew of this session.
@@ -160,9 +181,13 @@ impl Uplink {
 
     /// Keeps the MCP link up, and honest, until it is time for another try.
     async fn go_without(&mut self, problem: String) {
-        if self.tx.as_ref().err() != Some(&problem) {
+        let told = self.tx.as_ref().err().filter(|told| !told.is_empty());
+        if told != Some(&problem) {
             text::warn(&problem);
-            self.notice(Event::cannot_receive(&problem));
+            // A network can fail in a new way at every try, and each notice wakes the agent.
+            if !(self.is_remote && told.is_some()) {
+                self.notice(Event::cannot_receive(&problem));
+            }
         }
         for (_, call) in std::mem::take(&mut self.calls) {
             let _ = call.done.send(ToolOutput::error(&problem));
@@ -200,7 +225,7 @@ impl Uplink {
         }
     }
 
-    fn receive(&mut self, message: ToLink) {
+    async fn receive(&mut self, message: ToLink) {
         match message {
             ToLink::Push(push) => {
                 if self.recent.is_new(&push) {
@@ -215,6 +240,12 @@ impl Uplink {
                     self.output.notify(&self.output.dialect.notification("/permission"), verdict);
                 }
             }
+            ToLink::File(file) => {
+                if let Err(error) = remote::keep(&self.home, file).await {
+                    self.notice(Event::notice(&format!("An attachment could not be saved on this machine: {error:#}")));
+                }
+            }
+            ToLink::Superseded => {}
             ToLink::Tools(tools) => self.set_tools(tools),
             ToLink::Answer(serial, answer) => {
                 let output = match answer {

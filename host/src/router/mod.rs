@@ -3,9 +3,11 @@
 //! Plain logic: time is an argument, and what must be sent or stored is returned. Each undelivered
 //! event is one [`Ticket`], which is always in exactly one queue.
 
+mod absence;
 mod budget;
 mod ownership;
 mod placement;
+mod pool;
 mod session;
 #[cfg(test)]
 mod tests;
@@ -95,6 +97,7 @@ pub struct Router {
     /// When each offer runs out, soonest first.
     offer_ends: VecDeque<(Millis, SessionId, EventId)>,
     routes: HashSet<Arc<Route>>,
+    turn: pool::Turn,
     pub marks: Vec<Mark>,
 }
 
@@ -133,11 +136,6 @@ impl Router {
         session.standing.confirmed || !self.limits.confirm
     }
 
-    /// Keeps a place for a session that the last hub knew, until its link connects.
-    pub fn expect(&mut self, standing: Standing) {
-        self.sessions.insert(standing.info.id, Session::new(standing));
-    }
-
     /// A session has started or reconnected, or its topics have changed.
     pub fn attach(&mut self, info: SessionInfo, now: Millis) {
         let session = self.sessions.entry(info.id).or_insert_with(|| {
@@ -151,7 +149,7 @@ impl Router {
             })
         });
         session.standing.info = info;
-        session.connected = true;
+        session.expected_until = None;
         self.reconsider();
     }
 

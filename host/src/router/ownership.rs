@@ -28,8 +28,7 @@ impl Router {
                 self.marks.push(Mark::Delivered { id, session: by, chat: ticket.route.follows() });
             }
         }
-        if take(&mut session.stalled) {
-            session.digest_at = session.digest_at.or(Some(session.standing.next_digest(now)));
+        if session.resume_reading(now) {
             self.reconsider();
         }
     }

@@ -1,5 +1,6 @@
 //! Choosing the session for an event.
 
+use std::cmp::Reverse;
 use std::mem::take;
 
 use super::{Queue, Router, Session, Ticket};
@@ -28,11 +29,13 @@ impl Router {
 
     pub(super) fn place(&mut self, id: EventId, ticket: Ticket) {
         let chosen = self.choose(id, &ticket, None);
+        chosen.inspect(|&session| self.count_turn(session, &ticket));
         self.hand(id, ticket, chosen);
     }
 
     /// The sessions have changed, so a waiting event may now have a better one.
     pub(super) fn reconsider(&mut self) {
+        self.deal_again();
         for (id, ticket) in take(&mut self.unmatched) {
             self.place(id, ticket);
         }
@@ -73,12 +76,14 @@ impl Router {
         }
         let ranked = self.sessions.iter().filter_map(|(&candidate, session)| {
             let closeness = session.closeness(ticket).or(session.seen.contains(&id).then_some(0))?;
+            let last_turn = session.last_turn(ticket);
             Some((
                 closeness,
                 session.is_reading(),
                 !session.seen.contains(&id),
-                self.trusts(session),
+                self.trusts(session) || last_turn.is_some() && session.is_untried(),
                 holder == Some(candidate),
+                last_turn.map(Reverse),
                 session.standing.active_at,
                 candidate,
             ))

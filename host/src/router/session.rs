@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::budget::Budget;
+use super::pool::Turn;
 use super::topic::{self, Closeness};
 use super::{Queue, Ticket};
 use crate::clock::{MINUTE, Millis, SECOND};
@@ -40,13 +41,15 @@ impl Standing {
 
 pub struct Session {
     pub standing: Standing,
-    /// Its link has reached this hub.
-    pub connected: bool,
+    /// Set while its link has no connection to this hub: when to give it up.
+    pub expected_until: Option<Millis>,
     pub stalled: bool,
     pub progress_at: Millis,
     pub digest_at: Option<Millis>,
     /// Every event offered to it while it was unconfirmed, wherever that event is now.
     pub seen: BTreeSet<EventId>,
+    /// In a pool: its last turn by each of its subscriptions.
+    pub turns: BTreeMap<usize, Turn>,
 
     /// To be sent next.
     pub backlog: Queue,
@@ -64,11 +67,12 @@ impl Session {
     pub fn new(standing: Standing) -> Self {
         Self {
             standing,
-            connected: false,
+            expected_until: None,
             stalled: false,
             progress_at: 0,
             digest_at: None,
             seen: BTreeSet::new(),
+            turns: BTreeMap::new(),
             backlog: Queue::new(),
             set_aside: Queue::new(),
             offered: Queue::new(),
@@ -79,8 +83,30 @@ impl Session {
 
     /// `None` if it does not subscribe. Events without a topic match any ordinary session.
     pub fn closeness(&self, ticket: &Ticket) -> Option<Closeness> {
-        let Some(topic) = &ticket.route.topic else { return (!self.standing.info.topics_only).then_some(0) };
-        self.standing.info.topics.iter().filter_map(|ours| topic::closeness(ours, topic)).max()
+        let (info, topic) = (&self.standing.info, ticket.route.topic.as_deref());
+        if info.remote.as_ref().is_some_and(|remote| !remote.allows(topic.unwrap_or_default())) {
+            return None;
+        }
+        let Some(topic) = topic else { return (!info.topics_only).then_some(0) };
+        self.subscription_to(topic).map(|(closeness, _)| closeness)
+    }
+
+    /// The closest of its subscriptions, and its position among them.
+    pub(super) fn subscription_to(&self, topic: &str) -> Option<(Closeness, usize)> {
+        let subscriptions = self.standing.info.topics.iter().enumerate();
+        subscriptions.filter_map(|(position, ours)| Some((topic::closeness(ours, topic)?, position))).max()
+    }
+
+    pub fn is_connected(&self) -> bool {
+        self.expected_until.is_none()
+    }
+
+    /// Ends a stall, in which a digest may have been skipped. Returns whether there was one.
+    pub(super) fn resume_reading(&mut self, now: Millis) -> bool {
+        if self.stalled {
+            self.digest_at.get_or_insert(self.standing.next_digest(now));
+        }
+        std::mem::take(&mut self.stalled)
     }
 
     pub fn is_reading(&self) -> bool {
@@ -88,7 +114,7 @@ impl Session {
     }
 
     pub fn has_room(&self) -> bool {
-        self.connected && self.standing.info.listening && self.standing.unwritten.len() < WINDOW
+        self.is_connected() && self.standing.info.listening && self.standing.unwritten.len() < WINDOW
     }
 
     pub fn stalls_at(&self) -> Option<Millis> {

@@ -6,6 +6,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::clock::{HOUR, MINUTE};
+use crate::wire::Remote;
 
 const TOPICS: [&str; 3] = ["repo:a/b@main", "repo:a/b@fix", "deploy"];
 const SUBSCRIPTIONS: [&str; 4] = ["repo:a/b@main", "repo:a/b@fix", "deploy", "*"];
@@ -17,6 +18,8 @@ const UNLIMITED: Delivery = Delivery { events_per_minute: 0, bytes_per_hour: 0, 
 enum Step {
     Post { topic: Option<usize>, chat: Option<ChatId>, class: Class, bytes: u32 },
     Start { subscription: usize },
+    Join { subscription: usize },
+    Break(usize),
     End(usize),
     Write(usize),
     Ack(usize),
@@ -30,6 +33,7 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
     let step = prop_oneof![
         8 => post.prop_map(|(topic, chat, class, bytes)| Step::Post { topic, chat, class, bytes }),
         2 => (0..SUBSCRIPTIONS.len()).prop_map(|subscription| Step::Start { subscription }),
+        1 => (0..SUBSCRIPTIONS.len()).prop_map(|subscription| Step::Join { subscription }),
         1 => any::<usize>().prop_map(Step::End),
         4 => any::<usize>().prop_map(Step::Write),
         2 => any::<usize>().prop_map(Step::Ack),
@@ -87,6 +91,8 @@ impl World {
                 _ = self.post(topic.map(|topic| TOPICS[topic]), chat, class, bytes)
             }
             Step::Start { subscription } => _ = self.start(SUBSCRIPTIONS[subscription]),
+            Step::Join { subscription } => _ = self.join_pool(SUBSCRIPTIONS[subscription]),
+            Step::Break(position) => pick(position).into_iter().for_each(|session| self.reconnect(session)),
             Step::End(position) => pick(position).into_iter().for_each(|session| self.end(session)),
             Step::Write(position) => pick(position).into_iter().for_each(|session| self.write(session)),
             Step::Ack(position) => pick(position).into_iter().for_each(|session| self.ack(session)),
@@ -110,14 +116,46 @@ impl World {
     }
 
     fn start(&mut self, subscription: &'static str) -> SessionId {
+        self.attach(subscription, SessionInfo::default())
+    }
+
+    fn join_pool(&mut self, subscription: &'static str) -> SessionId {
+        self.attach(subscription, SessionInfo { pool: true, ..SessionInfo::default() })
+    }
+
+    fn attach(&mut self, subscription: &'static str, rest: SessionInfo) -> SessionId {
         let id = self.subscriptions.len() as SessionId + 1;
         self.now += 1;
         self.subscriptions.insert(id, subscription);
         self.agents.insert(id, Agent { subscription, ..Agent::default() });
-        let info = SessionInfo { id, topics: vec![subscription.into()], listening: true, ..SessionInfo::default() };
+        let info = SessionInfo { id, topics: vec![subscription.into()], listening: true, ..rest };
         self.router.attach(info, self.now);
         self.advance();
         id
+    }
+
+    /// Whatever was on its way to the link is lost.
+    fn reconnect(&mut self, session: SessionId) {
+        self.router.lose(session, self.now + MINUTE);
+        self.advance();
+        let agent = self.agents.get_mut(&session).unwrap();
+        let lost = std::mem::take(&mut agent.unwritten);
+        agent.to_ack.retain(|id| !lost.contains(id));
+        self.router.regain(session, self.now);
+        self.router.attach(self.router.sessions[&session].standing.info.clone(), self.now);
+    }
+
+    /// Has every agent write and ack until nothing more is sent.
+    fn settle(&mut self) {
+        while self.agents.values().any(|agent| agent.unwritten.len() + agent.to_ack.len() > 0) {
+            self.agents.keys().copied().collect::<Vec<_>>().into_iter().for_each(|session| self.ack(session));
+            self.advance();
+        }
+    }
+
+    fn shares(&self, members: &[SessionId], events: &[EventId]) -> Vec<usize> {
+        let share = |member| events.iter().filter(|&&id| self.pushed_to(id) == [member]).count();
+        members.iter().copied().map(share).collect()
     }
 
     fn end(&mut self, session: SessionId) {
@@ -249,6 +287,49 @@ proptest! {
     }
 
     #[test]
+    fn a_break_loses_nothing(steps in steps(), breaks in prop::collection::vec((0..120usize, any::<usize>()), 1..8)) {
+        let mut steps = steps;
+        breaks.into_iter().for_each(|(at, session)| steps.insert(at.min(steps.len()), Step::Break(session)));
+        let mut world = World::after(UNLIMITED, &steps);
+        world.start("*");
+        world.settle();
+        let mut delivered = world.delivered();
+        delivered.sort();
+        prop_assert_eq!(delivered, world.posted.into_keys().collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_pool_shares_each_topic_evenly(size in 1..6usize, topics in prop::collection::vec(0..2usize, 0..80)) {
+        let mut world = World::new(UNLIMITED);
+        let subscriptions = ["build", "deploy"];
+        let members: Vec<_> = (0..size).map(|_| world.join_pool("build")).collect();
+        for member in &members {
+            world.router.sessions.get_mut(member).unwrap().standing.info.topics = subscriptions.map(Into::into).into();
+        }
+        let mut posted = [Vec::new(), Vec::new()];
+        for topic in topics {
+            posted[topic].push(world.post(Some(subscriptions[topic]), None, Class::Ordinary, 1));
+            world.settle();
+        }
+        for events in posted {
+            let shares = world.shares(&members, &events);
+            prop_assert_eq!(shares.iter().sum::<usize>(), events.len());
+            prop_assert!(shares.iter().all(|share| share.abs_diff(events.len() / size) <= 1), "{shares:?}");
+        }
+    }
+
+    #[test]
+    fn a_remote_session_gets_only_the_topics_that_it_is_allowed(steps in steps()) {
+        let mut world = World::new(UNLIMITED);
+        let remote = Remote { user: "alice".into(), allowed: Some(vec!["repo:*@main".into()]), grace: 0 };
+        let limited = world.attach("*", SessionInfo { remote: Some(remote), ..SessionInfo::default() });
+        steps.iter().filter(|step| !matches!(step, Step::Post { chat: Some(_), .. })).for_each(|step| world.take(step));
+        for push in world.pushes.iter().filter(|push| push.session == limited) {
+            prop_assert_eq!(world.posted[&push.id].route.topic.as_deref(), Some("repo:a/b@main"));
+        }
+    }
+
+    #[test]
     fn a_conversation_stays_with_its_session(steps in steps()) {
         let mut world = World::new(UNLIMITED);
         let first = world.start("deploy");
@@ -258,6 +339,32 @@ proptest! {
         let id = world.post(Some("repo:a/b@main"), Some(9), Class::Ordinary, 1);
         prop_assert_eq!(world.pushed_to(id), [first]);
     }
+}
+
+#[test]
+fn a_member_that_joins_late_shares_what_waits() {
+    let mut world = World::new(UNLIMITED);
+    let first = world.join_pool("deploy");
+    let events: Vec<_> = (0..1256).map(|_| world.post(Some("deploy"), None, Class::Ordinary, 1)).collect();
+    let late = world.join_pool("deploy");
+    world.settle();
+    let shares = world.shares(&[first, late], &events);
+    assert!(shares.iter().sum::<usize>() == 1256 && shares[1] >= 450, "{shares:?}");
+}
+
+#[test]
+fn a_deaf_member_delays_one_event() {
+    let mut world = World::new(UNLIMITED);
+    let hearing = world.join_pool("deploy");
+    world.post(Some("deploy"), None, Class::Ordinary, 1);
+    world.ack(hearing);
+    let deaf = world.join_pool("deploy");
+    let events: Vec<_> = (0..10).map(|_| world.post(Some("deploy"), None, Class::Ordinary, 1)).collect();
+    assert_eq!(world.shares(&[hearing, deaf], &events), [9, 1]);
+
+    world.write(hearing);
+    world.take(&Step::Wait(OFFER_TIME));
+    assert_eq!(world.pushed_to(events[0]), [deaf, hearing]);
 }
 
 #[test]

@@ -1,10 +1,15 @@
 //! What links and commands say to the hub, and what it says back.
 
+mod lines;
+pub mod nats;
 pub mod socket;
 pub mod status;
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use wildmatch::WildMatch;
 
 use self::status::Status;
 use crate::clock::Millis;
@@ -28,13 +33,42 @@ pub struct SessionInfo {
     pub topics_only: bool,
     /// The handshake is over, so events would be heard.
     pub listening: bool,
+    /// It takes turns with others of its kind at the events of their topics.
+    pub pool: bool,
+    /// Set by the hub, for a session on another machine. Its `pid` then means nothing here.
+    pub remote: Option<Remote>,
+}
+
+/// The terms on which a session on another machine is served.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Remote {
+    /// Its NATS user.
+    pub user: String,
+    /// Globs of the only topics that it may receive.
+    pub allowed: Option<Vec<String>>,
+    /// How long it may be without a connection.
+    pub grace: Millis,
+}
+
+impl Remote {
+    pub fn allows(&self, topic: &str) -> bool {
+        self.allowed.as_ref().is_none_or(|globs| globs.iter().any(|glob| WildMatch::new(glob).matches(topic)))
+    }
 }
 
 impl SessionInfo {
     pub fn of_this_process() -> anyhow::Result<Self> {
-        // Small enough for JSON and for the store.
-        Ok(Self { id: getrandom::u64()? >> 11, pid: std::process::id(), ..Self::default() })
+        Ok(Self { id: session_id(getrandom::u64()?), pid: std::process::id(), ..Self::default() })
     }
+
+    pub fn user(&self) -> Option<&str> {
+        self.remote.as_ref().map(|remote| remote.user.as_str())
+    }
+}
+
+/// Small enough for JSON and for the store.
+pub fn session_id(random: u64) -> SessionId {
+    random >> 11
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -45,6 +79,22 @@ pub enum ToHub {
     /// Sent again to each new hub, until it is answered.
     Prompt(Serial, relay::Request),
     Ask(Serial, Question),
+    /// From a remote link, before all else: the folder for its copies of attachments.
+    KeepsFilesIn(PathBuf),
+    /// From a remote link: the session has ended, and not just its connection.
+    Leave,
+}
+
+impl ToHub {
+    /// The store's integers are signed. A larger one would fail a transaction that other writes share.
+    pub fn fits_the_store(&self) -> bool {
+        let fits = |number: &u64| i64::try_from(*number).is_ok();
+        match self {
+            Self::Attach(SessionInfo { id: number, .. }) | Self::Prompt(number, _) => fits(number),
+            Self::Written(ids) | Self::Ask(_, Question::Retry(ids)) => ids.iter().all(fits),
+            Self::Ask(..) | Self::KeepsFilesIn(_) | Self::Leave => true,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -75,6 +125,10 @@ pub enum ToLink {
     /// The tools that chats and guests add.
     Tools(Vec<ToolInfo>),
     Answer(Serial, Result<Answer, String>),
+    /// To a remote link: an attachment that the next event or answer names.
+    File(Upload),
+    /// The session has attached on another connection. If that is the older one, the link must connect anew.
+    Superseded,
 }
 
 #[derive(Debug, Deserialize, Serialize)]

@@ -28,6 +28,9 @@ pub struct HubStatus {
 pub struct SessionStatus {
     pub name: String,
     pub project: String,
+    /// The NATS user of a session on another machine.
+    pub user: Option<String>,
+    pub pool: bool,
     pub pid: u32,
     pub topics: Vec<String>,
     pub confirmed: bool,

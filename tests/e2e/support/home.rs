@@ -222,7 +222,7 @@ fn shared_folder(name: &str) -> PathBuf {
 }
 
 /// Finds a free port, and locks a file to keep it from tests in this and any other process.
-fn claim_port() -> (SocketAddr, File) {
+pub fn claim_port() -> (SocketAddr, File) {
     let claim = |port: u16| {
         let file = File::create(shared_folder("ports").join(port.to_string())).unwrap();
         file.try_lock().ok()?;

@@ -11,7 +11,7 @@ mod wait;
 
 pub use agent::{Agent, Event};
 pub use guests::{COMPILE_PATIENCE, guest};
-pub use home::{CI_TOKEN, DEV_TOKEN, Home, UNLIMITED};
+pub use home::{CI_TOKEN, DEV_TOKEN, Home, UNLIMITED, claim_port};
 pub use http::Caller;
 pub use process::{Output, Process};
 pub use wait::{PATIENCE, eventually, promptly, within};
