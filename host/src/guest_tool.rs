@@ -47,3 +47,48 @@ impl GuestTool {
         self.validator.validate(arguments).map_err(|error| anyhow!("bad arguments{}: {error}", error.instance_path()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::Value;
+
+    use super::*;
+
+    const KEY: &str = "a|\\$ref|\\$defs|properties|patternProperties|items|not|if|then|allOf|oneOf|enum|required\
+                       |dependentSchemas|additionalProperties|pattern|multipleOf|maxLength|format|type";
+    const TEXT: &str = r"#(/a|/\$defs|/not|/allOf/0|/properties){0,2}|string|object|regex|\(a\*\)\*|.{0,2}";
+
+    /// Made of keywords, so that many are schemas and the rest nearly so.
+    fn object() -> impl Strategy<Value = Value> {
+        let of = |values| prop::collection::vec((KEY, values), 0..3).prop_map(Value::from_iter);
+        let scalar = prop_oneof![
+            TEXT.prop_map(Value::from),
+            any::<bool>().prop_map(Value::from),
+            any::<f64>().prop_map(Value::from),
+            (0..3).prop_map(Value::from),
+        ];
+        let value = scalar.prop_recursive(4, 24, 3, move |inner| {
+            prop_oneof![3 => of(inner.clone()), 1 => prop::collection::vec(inner, 0..3).prop_map(Value::from)]
+        });
+        of(value.boxed())
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_schema_is_refused_or_can_check_anything(mut schema in object(), arguments in object()) {
+            schema["type"] = "object".into();
+            match GuestTool::vet([("tool".into(), String::new(), schema.to_string())].into_iter()) {
+                Ok(tools) => {
+                    if let Err(refusal) = tools[0].check(&arguments) {
+                        prop_assert!(refusal.to_string().starts_with("bad arguments"));
+                    }
+                    prop_assert!(tools[0].check(&"not an object".into()).is_err(), "{}", schema);
+                }
+                Err(refusal) => prop_assert_eq!(refusal.to_string(), "its tool \"tool\""),
+            }
+        }
+    }
+}

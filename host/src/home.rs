@@ -58,7 +58,7 @@ impl Home {
         self.0.join("guests")
     }
 
-    fn state(&self) -> PathBuf {
+    pub fn state(&self) -> PathBuf {
         self.0.join("state")
     }
 

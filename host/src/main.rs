@@ -6,6 +6,7 @@ mod changes;
 mod cli;
 mod clock;
 mod config;
+mod console;
 mod dialect;
 mod event;
 mod gate;

@@ -41,6 +41,8 @@ impl Manifest {
         let manifest = Self { document: text.parse()?, ..config::parse_toml(text)? };
         manifest.guest.check()?;
         for (table, allowed) in [("guest", &GUEST_KEYS[..]), ("source", &SOURCE_KEYS[..])] {
+            // Serde would also fill a struct from a list, which has no keys to check.
+            ensure!(manifest.document.get(table).is_none_or(Item::is_table_like), "`{table}` must be a table");
             for (key, _) in manifest.lines(table) {
                 ensure!(allowed.contains(&key.as_str()), "it cannot ask for `{key}` in [{table}]");
             }
@@ -107,4 +109,33 @@ fn tidy(value: toml_edit::Value) -> toml_edit::Value {
     };
     value.decor_mut().clear();
     value
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const TABLE: &str = r"\[guest\]|\[source\]||guest = \[('jq')?\]|\[\[guest\]\]";
+    const LINE: &str = concat!(
+        r"(guest\.)?(tools|store|reuse) ?= (true|false)( #.{0,3})?|(use|sha256|allow) = 'a'|memory_mb = [0-9]{1,4}",
+        r"|hosts = \[\n?('https://a\.test'|\{ url = '''wss://a\.test''', private = true \}),?( #.\n)?\]",
+        r"|\[\[guest\.hosts\]\]\nurl = 'https://a\.test'",
+        r"|secrets\.KEY = \{ host = 'a\.test', header = 'K', value = '''(\n|.){0,2}\{\}''' \}",
+        r"|\[\[?guest\.secrets\.KEY\]\]?\nhost = 'a\.test'\nfield = '/.'|.{0,4}",
+    );
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn what_would_be_written_is_what_was_shown(table in TABLE, lines in prop::collection::vec(LINE, 0..4)) {
+            if let Ok(shown) = Manifest::parse(&format!("{table}\n{}", lines.join("\n"))) {
+                let written = shown.lines("guest").into_iter().map(|(key, value)| format!("{key} = {value}\n"));
+                let granted: GuestConfig = config::parse_toml(&written.collect::<String>()).unwrap();
+                prop_assert_eq!(granted, shown.guest);
+            }
+        }
+    }
 }

@@ -96,6 +96,9 @@ pub struct Step {
     pub memory: usize,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub log: String,
+    /// The start of the text that it wrote. Kept only if a later guest changed that, or the message did not pass.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]

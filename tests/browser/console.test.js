@@ -191,6 +191,8 @@ test("the overview has sessions, sources, guests and traffic", async () => {
   await page.getByRole("row", { name: /401/ }).waitFor();
   await see("6 passed");
   await look(page, "overview");
+  await page.getByRole("row", { name: /401/ }).scrollIntoViewIfNeeded();
+  await look(page, "tables");
 });
 
 test("files are pasted, dropped, shown and saved, and nothing in a message runs", async () => {

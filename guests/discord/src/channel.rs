@@ -44,7 +44,7 @@ impl Groups {
         if !self.0.contains_key(channel) {
             let fetched = Channel::fetch(&Rest::new()?, channel);
             // Asking again would not help, and would hold up every later message.
-            let is_gone = matches!(Refused::status_of(&fetched), Some(403 | 404));
+            let is_gone = id(channel).is_err() || matches!(Refused::status_of(&fetched), Some(403 | 404));
             self.0.insert(channel.clone(), if is_gone { Some(channel.clone()) } else { fetched?.group() });
         }
         Ok(self.0[channel].clone())

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use anyhow::Result;
 
 use super::poster::Poster;
-use super::registration::{AgentFiles, SERVER};
+use super::registration::{AgentFiles, Registration, SERVER};
 use super::terminal::{block, confirm, quoted, say};
 use crate::config::{DEFAULT_LISTEN, Secret, Secrets};
 use crate::dialect::Dialect;
@@ -16,6 +16,7 @@ const TOKEN: &str = "DEV_TOKEN";
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// The agent to register with
     #[arg(long, value_enum, default_value_t)]
     dialect: Dialect,
     /// The address for HTTP, in a new sluice.toml
@@ -37,7 +38,8 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
     let agrees = |question: String| if args.yes || args.no_register { Ok(args.yes) } else { confirm(&question) };
     let servers = agent.servers.display();
     match agent.registered()? {
-        Some((_, file)) => say!("Sluice is already registered in {}", file.display()),
+        Some(Registration::Server { file, .. }) => say!("Sluice is already registered in {}", file.display()),
+        Some(Registration::Plugin { id }) => say!("The plugin {id} starts Sluice, so it needs no registration"),
         None if agrees(format!("Register Sluice in {servers}?"))? => {
             agent.register(home)?;
             say!("Registered Sluice in {servers}");

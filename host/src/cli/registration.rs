@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use super::terminal::quoted;
 use crate::dialect::Dialect;
 use crate::home::{self, Home};
 use crate::tools;
@@ -15,12 +16,21 @@ pub const SERVER: &str = "sluice";
 /// Without these, every event would raise a prompt of its own.
 pub const PRE_ALLOWED: [&str; 3] = [tools::ACK, tools::INBOX, tools::REPLY];
 
+/// A plugin's id is its name, then the marketplace that it came from.
+const PLUGIN: &str = "sluice@";
+
 type Object = IndexMap<String, Box<RawValue>>;
 
 pub struct AgentFiles {
     dialect: Dialect,
     pub servers: PathBuf,
     pub settings: PathBuf,
+}
+
+/// What makes the agent start Sluice.
+pub enum Registration {
+    Server { entry: Value, file: PathBuf },
+    Plugin { id: String },
 }
 
 impl AgentFiles {
@@ -49,8 +59,28 @@ impl AgentFiles {
         Ok(entry)
     }
 
-    /// The entry that applies in the current folder, and its file.
-    pub fn registered(&self) -> Result<Option<(Value, PathBuf)>> {
+    /// What applies in the current folder. The agent skips a plugin's server that repeats one of its own.
+    pub fn registered(&self) -> Result<Option<Registration>> {
+        Ok(self.server()?.or(self.plugin()?.map(|id| Registration::Plugin { id })))
+    }
+
+    /// The id of Sluice's plugin, if it is enabled in the current folder.
+    pub fn plugin(&self) -> Result<Option<String>> {
+        let mut enabled = serde_json::Map::new();
+        for settings in self.all_settings()? {
+            enabled.extend(settings["enabledPlugins"].as_object().cloned().unwrap_or_default());
+        }
+        Ok(enabled.into_iter().find(|(id, is_on)| id.starts_with(PLUGIN) && *is_on == true).map(|(id, _)| id))
+    }
+
+    /// The user's settings, then the project's, which override them.
+    fn all_settings(&self) -> Result<Vec<Value>> {
+        let project = PathBuf::from(format!(".{}", self.dialect));
+        let files = [self.settings.clone(), project.join("settings.json"), project.join("settings.local.json")];
+        files.iter().map(|file| read(file)).collect()
+    }
+
+    fn server(&self) -> Result<Option<Registration>> {
         let (user, here) = (read(&self.servers)?, std::env::current_dir()?);
         let shared = here.join(".mcp.json");
         let places = [
@@ -58,7 +88,9 @@ impl AgentFiles {
             (&read(&shared)?, &shared),
             (&user, &self.servers),
         ];
-        Ok(places.into_iter().find_map(|(scope, file)| Some((scope["mcpServers"].get(SERVER)?.clone(), file.clone()))))
+        Ok(places.into_iter().find_map(|(scope, file)| {
+            Some(Registration::Server { entry: scope["mcpServers"].get(SERVER)?.clone(), file: file.clone() })
+        }))
     }
 
     pub fn register(&self, home: &Home) -> Result<()> {
@@ -71,12 +103,14 @@ impl AgentFiles {
 
     /// The permissions that no settings file has yet.
     pub fn missing_permissions(&self) -> Result<Vec<String>> {
-        let project = PathBuf::from(format!(".{}", self.dialect));
         let mut allowed = Vec::new();
-        for file in [self.settings.clone(), project.join("settings.json"), project.join("settings.local.json")] {
-            allowed.extend(read(&file)?["permissions"]["allow"].as_array().cloned().unwrap_or_default());
+        for settings in self.all_settings()? {
+            allowed.extend(settings["permissions"]["allow"].as_array().cloned().unwrap_or_default());
         }
-        let server = format!("mcp__{SERVER}");
+        let server = match self.registered()? {
+            Some(Registration::Plugin { .. }) => format!("mcp__plugin_{SERVER}_{SERVER}"),
+            _ => format!("mcp__{SERVER}"),
+        };
         let is_allowed =
             |rule: &String| [rule, &server, &format!("{server}__*")].iter().any(|rule| allowed.contains(&json!(rule)));
         Ok(PRE_ALLOWED.iter().map(|tool| format!("{server}__{tool}")).filter(|rule| !is_allowed(rule)).collect())
@@ -93,7 +127,11 @@ impl AgentFiles {
     }
 
     pub fn launch_command(&self) -> String {
-        format!("{} --dangerously-load-development-channels server:{SERVER}", self.dialect)
+        let channel = match self.registered() {
+            Ok(Some(Registration::Plugin { id })) => format!("plugin:{}", quoted(&id)),
+            _ => format!("server:{SERVER}"),
+        };
+        format!("{} --dangerously-load-development-channels {channel}", self.dialect)
     }
 }
 

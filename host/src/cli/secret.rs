@@ -11,7 +11,10 @@ use crate::home::Home;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Store a secret in secrets.env, from a hidden prompt or standard input
-    Set { name: String },
+    Set {
+        /// The name that sluice.toml knows it by, such as GITHUB_TOKEN; never its value
+        name: String,
+    },
 }
 
 pub fn run(home: &Home, Command::Set { name }: Command) -> Result<()> {

@@ -33,6 +33,7 @@ Type a message to send it as the sender, or play the agent:
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// The agent whose protocol to speak
     #[arg(long, value_enum, default_value_t)]
     dialect: Dialect,
     /// Use this home, and take its waiting messages [default: a temporary one]

@@ -4,6 +4,7 @@ mod chat;
 mod check;
 pub mod edit;
 mod guest;
+mod nats;
 mod network;
 mod one_or_many;
 pub mod scheme;
@@ -21,6 +22,7 @@ use serde::de::DeserializeOwned;
 
 pub use self::chat::{Direct, Group, Person};
 pub use self::guest::GuestConfig;
+pub use self::nats::{Nats, NatsRole};
 pub use self::network::{HostGrant, Origin, PLACEHOLDER, SecretGrant};
 pub use self::scheme::Scheme;
 pub use self::secrets::{FoundIn, Secret, Secrets};
@@ -43,6 +45,8 @@ pub struct Config {
     pub retention: Retention,
     pub sources: BTreeMap<String, SourceConfig>,
     pub guests: BTreeMap<String, GuestConfig>,
+    /// For a hub and sessions that are on different machines.
+    pub nats: Option<Nats>,
     #[serde(skip)]
     text: String,
 }
@@ -57,6 +61,7 @@ impl Default for Config {
             retention: Retention::default(),
             sources: BTreeMap::new(),
             guests: BTreeMap::new(),
+            nats: None,
             text: String::new(),
         }
     }
@@ -138,7 +143,8 @@ impl Config {
 
     pub fn secret_names(&self) -> impl Iterator<Item = &String> {
         let of_guests = self.guests.values().flat_map(|guest| guest.secrets.keys());
-        self.sources.values().flat_map(SourceConfig::secret_names).chain(of_guests)
+        let of_nats = self.nats.iter().flat_map(|nats| &nats.password);
+        self.sources.values().flat_map(SourceConfig::secret_names).chain(of_guests).chain(of_nats)
     }
 
     /// Every guest that this file names.

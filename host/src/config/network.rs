@@ -150,3 +150,27 @@ impl SecretGrant {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_grant_is_refused_or_means_what_it_shows(
+            text in "(https?|WSS?|ftp):/{1,3}(\\*\\.|a\\.|B|é|%2a|0x7f|1|\\[::1\\]|:443|:80|[*.@:/?#\\\\ ]|.){1,5}",
+        ) {
+            if let Ok(grant) = Origin::try_from(text) {
+                prop_assert_eq!(&Origin::try_from(grant.to_string()).unwrap(), &grant);
+                for host in [format!("other{}", grant.host.trim_start_matches("*.")), format!("{}.other", grant.host)] {
+                    let lookalike = Origin { host, ..grant.clone() };
+                    prop_assert!(!grant.covers(&lookalike), "{} covers {}", grant, lookalike);
+                }
+            }
+        }
+    }
+}

@@ -111,30 +111,39 @@ impl Secrets {
         let old = home::read_text(&home.secrets())?.unwrap_or_default();
         let others = old.lines().filter(|line| assignment(line.trim()).is_none_or(|(other, _)| other != name));
         let mut text: String = others.flat_map(|line| [line, "\n"]).collect();
-        let value = secret.expose();
-        let quote = if unquote(value) == value { "" } else { "'" };
-        text += &format!("{name}={quote}{value}{quote}\n");
+        text += &line_for(name, secret)?;
         home::replace_file(&home.secrets(), text.as_bytes())
     }
+}
+
+/// Quoted only if it would otherwise load as something else.
+fn line_for(name: &str, Secret(value): &Secret) -> Result<String> {
+    let mut forms = ["", "'", "\""].into_iter().map(|quote| format!("{quote}{value}{quote}"));
+    let form = forms.find(|form| unquote(form) == value);
+    Ok(format!("{name}={}\n", form.context("secrets.env cannot hold a value with # after both kinds of quote")?))
 }
 
 fn assignment(line: &str) -> Option<(&str, &str)> {
     let (name, value) = line.strip_prefix("export ").unwrap_or(line).split_once('=')?;
     Secrets::check_name(name.trim()).ok()?;
-    Some((name.trim(), unquote(value.trim())))
+    Some((name.trim(), unquote(value)))
 }
 
-/// Takes off a pair of quotes, or else a trailing comment.
+/// Takes off a trailing comment, and a pair of quotes.
 fn unquote(value: &str) -> &str {
+    let is_end = |rest: &str| rest.trim_start().chars().next().is_none_or(|next| next == '#');
     let quoted = ['"', '\''].into_iter().find_map(|quote| {
-        let (inside, after) = value.strip_prefix(quote)?.rsplit_once(quote)?;
-        (after.is_empty() || after.trim_start().starts_with('#')).then_some(inside)
+        let rest = value.trim_start().strip_prefix(quote)?;
+        rest.match_indices(quote).find_map(|(at, _)| is_end(&rest[at + 1..]).then_some(&rest[..at]))
     });
-    quoted.unwrap_or_else(|| value.split_once(" #").map_or(value, |(before, _)| before.trim_end()))
+    let mut before_hashes = value.match_indices('#').map(|(at, _)| &value[..at]);
+    quoted.unwrap_or_else(|| before_hashes.find(|before| before.ends_with([' ', '\t'])).unwrap_or(value).trim())
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     #[test]
@@ -149,5 +158,30 @@ mod tests {
         let secrets = Secrets::parse("# note\nhunter2\nA=b\n");
         assert_eq!(secrets.problems, ["secrets.env: line 2 is not NAME=value"]);
         assert!(secrets.in_file("A"));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_secret_loads_as_it_was_stored(typed in "(['\"# =a\\\\\u{a0}]|\\PC){1,8}") {
+            let Ok(secret) = Secret::typed(&typed) else { return Ok(()) };
+            match line_for("A", &secret) {
+                Ok(line) => prop_assert_eq!(Secrets::parse(&line).get("A").unwrap().0, secret.0),
+                Err(_) => prop_assert!(typed.contains('"') && typed.contains('\'') && typed.contains('#')),
+            }
+        }
+
+        #[test]
+        fn a_comment_is_no_part_of_a_secret(value in "[a-z]{0,2}|'[a-z]{0,2}'", comment in "[ \t]{1,2}#[a-z '#]{0,6}") {
+            let load = |line: String| Secrets::parse(&line).values.remove("A").map(|secret| secret.0);
+            prop_assert_eq!(load(format!("A={value}{comment}")), load(format!("A={value}")));
+        }
+
+        #[test]
+        fn no_text_spoils_the_next_line(text in "(export |B|[='\"# \r\n]|.){0,20}") {
+            let secret = Secrets::parse(&format!("{text}\nA=b")).get("A").unwrap();
+            prop_assert_eq!(secret.expose(), "b");
+        }
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::one_or_many::{OneOrMany, TextOr};
 use super::{Direct, Group, Person, Scheme, Secrets};
+use crate::console;
 use crate::gate::EVERYONE;
 
 /// One way in and out.
@@ -61,6 +62,7 @@ fn yes() -> bool {
 /// How a request shows who sent it.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(transform = with_alias)]
 pub enum Auth {
     /// `Authorization: Bearer`, or Basic with the token as password.
     Token,
@@ -68,6 +70,8 @@ pub enum Auth {
     Header,
     /// Anyone on this machine.
     None,
+    /// A browser that `sluice console` has signed in. Takes no `path`.
+    Console,
     /// Signed as the source's `hmac` table says.
     Hmac,
     Github,
@@ -80,6 +84,13 @@ pub enum Auth {
     Pagerduty,
     Linear,
     Grafana,
+}
+
+/// Schemars leaves serde's aliases out.
+fn with_alias(auth: &mut schemars::Schema) {
+    if let Some(serde_json::Value::Array(names)) = auth.get_mut("oneOf") {
+        names.push(serde_json::json!({ "const": "svix" }));
+    }
 }
 
 impl SourceConfig {
@@ -115,8 +126,12 @@ impl SourceConfig {
         self.knows_senders() || self.is_local()
     }
 
+    pub fn is_console(&self) -> bool {
+        self.auth == Some(Auth::Console)
+    }
+
     pub fn is_signed(&self) -> bool {
-        self.auth.is_some() && !self.has_stream()
+        self.auth.is_some() && !self.has_stream() && !self.is_console()
     }
 
     pub fn can_have_approvers(&self) -> bool {
@@ -130,7 +145,12 @@ impl SourceConfig {
 
     pub(super) fn check(&self) -> Result<()> {
         match &self.path {
+            _ if self.is_console() => ensure!(
+                self.path.is_none() && self.adapter.is_none(),
+                "auth = \"console\" takes no `path` or `adapter`: remove it"
+            ),
             Some(path) => {
+                ensure!(!console::claims(path), "that `path` is the web console's: choose another");
                 ensure!(
                     path.starts_with('/') && path.chars().all(|c| c.is_ascii_alphanumeric() || "-_/.~".contains(c)),
                     "`path` must start with / and have only letters, digits and - _ . ~ /"

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::markdown::{self, Node};
 use super::{OPERATOR, failed, files, read, voice};
+use crate::gate::THE_SOURCE;
 use crate::hub::chat::{Command, FILES_PER_MESSAGE};
 use crate::hub::{Hub, Source};
 use crate::ingress::Refusal;
@@ -88,7 +89,7 @@ fn show(store: &Store, source: &str, chat: &str, post: Post) -> store::Result<Sh
 }
 
 fn progress(store: &Store, source: &str, post: &Post) -> store::Result<Option<Progress>> {
-    let delivery = pipeline::private_to(crate::gate::THE_SOURCE, &post.message_id);
+    let delivery = pipeline::private_to(THE_SOURCE, &post.message_id);
     let Some((event, chat)) = store.find_delivery(source, &delivery)? else { return Ok(None) };
     let Some((state, reason, rewritten)) = store.fate(event)? else { return Ok(None) };
     let answer = chat.filter(|_| state == State::Delivered).map(|chat| store.answer_to(event, chat));

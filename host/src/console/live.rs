@@ -9,7 +9,7 @@ use futures_util::stream;
 use serde::Serialize;
 
 use super::approvals::Approvals;
-use super::read;
+use super::{OPERATOR, read};
 use crate::hub::{Hub, Source};
 use crate::ingress::Refusal;
 use crate::store::ConsoleChat;
@@ -43,7 +43,7 @@ pub fn changes(hub: &Hub) -> Response {
 
 pub async fn summary(hub: &Hub, source: &Source) -> Result<Summary, Refusal> {
     let sessions = hub.ledger.ask(|books| Ok(books.session_statuses())).await?;
-    let may_approve = source.gate.approves(super::OPERATOR);
+    let may_approve = source.gate.approves(OPERATOR);
     let (chats, approvals) =
         read(hub, move |store| Ok((store.console_chats()?, Approvals::read(store, may_approve)?))).await?;
     Ok(Summary { sessions, chats, approvals })

@@ -1,6 +1,6 @@
 //! Markdown as a tree that is safe to build a page from: a fixed set of tags, and text that stays text.
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 use serde::Serialize;
 use url::Url;
 
@@ -90,7 +90,7 @@ fn element(tag: Tag, children: Vec<Node>) -> Element {
         Tag::Strikethrough => "del",
         // An image is a link, since loading it would tell its server.
         Tag::Link { dest_url, link_type, .. } | Tag::Image { dest_url, link_type, .. } => {
-            let scheme = if link_type == pulldown_cmark::LinkType::Email { "mailto:" } else { "" };
+            let scheme = if link_type == LinkType::Email { "mailto:" } else { "" };
             let url = Url::parse(&format!("{scheme}{dest_url}")).ok();
             element.href = url.filter(|url| matches!(url.scheme(), "http" | "https" | "mailto")).map(String::from);
             if element.children.is_empty() {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::diff::{self, Diff};
 use crate::event::PAGE;
-use crate::message::{Decided, State, Step};
+use crate::message::{Decided, Meta, State, Step};
 use crate::store::Passage;
 use crate::text;
 
@@ -26,7 +26,7 @@ struct Outcome {
     reason: Option<String>,
     held_by: Option<String>,
     topic: Option<String>,
-    meta: Option<crate::message::Meta>,
+    meta: Option<Meta>,
 }
 
 /// The start of a text, and the size of all of it.

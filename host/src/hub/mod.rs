@@ -11,6 +11,7 @@ mod last_good;
 mod listeners;
 mod metrics;
 mod reload;
+mod remote;
 mod reply;
 mod rerun;
 mod setup;
@@ -25,7 +26,8 @@ use tokio::sync::{Mutex, Notify, watch};
 
 pub use self::listeners::{GAVE_UP, STARTING};
 pub use self::metrics::Metrics;
-pub use self::setup::{Setup, Source, Stage};
+pub use self::setup::{Setup, Slot, Source, Stage};
+use crate::console::Console;
 use crate::home::Home;
 use crate::ledger::{Books, Ledger};
 use crate::store::Store;
@@ -53,8 +55,11 @@ pub struct Hub {
     /// Ends the pauses of listeners that have stopped.
     wake_listeners: Notify,
     last_report: parking_lot::Mutex<String>,
+    /// Why sessions on other machines cannot reach this hub.
+    nats_problem: parking_lot::Mutex<Option<String>>,
     typing: chat::Typing,
-    files: chat::Files,
+    pub files: chat::Files,
+    pub console: Console,
 }
 
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
@@ -79,8 +84,10 @@ impl Hub {
             listeners: parking_lot::Mutex::default(),
             wake_listeners: Notify::new(),
             last_report: parking_lot::Mutex::default(),
+            nats_problem: parking_lot::Mutex::default(),
             typing: chat::Typing::default(),
             files: chat::Files::new(home.files()),
+            console: Console::default(),
         });
         reload::start(&hub)?;
         tokio::spawn(ingress::listen(hub.clone()));
@@ -93,6 +100,7 @@ impl Hub {
         tokio::spawn(async move {
             tokio::time::sleep(delay).await;
             hub.files.prune_soon();
+            tokio::spawn(hub.clone().serve_remote_links());
             hub.run_listeners().await;
         });
     }

@@ -64,7 +64,7 @@ impl Hub {
     }
 
     /// Says what became of each message.
-    pub(super) async fn retry(self: &Arc<Self>, mut ids: Vec<EventId>) -> Result<Vec<(EventId, String)>> {
+    pub async fn retry(self: &Arc<Self>, mut ids: Vec<EventId>) -> Result<Vec<(EventId, String)>> {
         let _alone = self.rerunning.lock().await;
         if ids.is_empty() {
             ids = self.ledger.ask(|books| books.store.held()).await?.into_iter().map(|(id, ..)| id).collect();

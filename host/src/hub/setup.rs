@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::folder::Wanted;
-use crate::capped::Allowance;
 use crate::config::{Config, Secrets, SourceConfig};
 use crate::gate::Gate;
-use crate::ingress::{self, Credentials};
+use crate::guest_tool::GuestTool;
+use crate::ingress::{Credentials, Intake};
 use crate::message::Hold;
 use crate::sandbox::{BoundSecrets, Guest, Role};
-use crate::guest_tool::GuestTool;
 use crate::tools;
 use crate::wire::ToolInfo;
 
@@ -32,7 +31,7 @@ pub struct Source {
     /// The filters for its messages and replies, in order.
     pub chain: Vec<Stage>,
     /// Memory for requests in progress. Each source has its own, so a stuck one starves no other.
-    pub intake: Allowance,
+    pub intake: Intake,
 }
 
 pub struct Stage {
@@ -72,7 +71,7 @@ impl Setup {
                 gate: Gate::new(source),
                 credentials: Credentials::new(source, secrets),
                 chain: stages.map(|(guest, listed)| Stage { guest: guest.clone(), listed }).collect(),
-                intake: old.sources.get(name).map_or_else(ingress::new_intake, |old| old.intake.clone()),
+                intake: old.sources.get(name).map(|old| old.intake.clone()).unwrap_or_default(),
             };
             sources.insert(name.clone(), source);
         }
@@ -130,7 +129,8 @@ impl Setup {
     pub fn listed_tools(&self) -> Vec<ToolInfo> {
         let usable = self.offered_tools().filter(|(.., tool)| self.tool(&tool.info.name).is_some());
         let can = |role| self.bots().filter_map(|name| self.guest(name).ok()).any(|bot| bot.has(role));
-        let for_chat = tools::for_chat(can(Role::Messenger), can(Role::History));
+        let has_console = self.sources.values().any(|source| source.config.is_console());
+        let for_chat = tools::for_chat(has_console || can(Role::Messenger), can(Role::History));
         for_chat.into_iter().chain(usable.map(|(.., tool)| tool.info.clone())).collect()
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use axum::body::{Body, Bytes};
+use axum::body::{Body, Bytes, HttpBody};
 use http::{HeaderMap, StatusCode, header};
 
 use super::Refusal;
@@ -10,16 +10,31 @@ use crate::capped::{Allowance, Refused};
 
 const BODY_BYTES: usize = 25 << 20;
 const BODY_TIME: Duration = Duration::from_secs(30);
-/// Bytes of bodies that one source may have in progress.
+/// Nearly every real body is as small as this.
+const SMALL_BODY_BYTES: u64 = 64 << 10;
+/// Bytes of bodies that one source may have in progress, of each size.
 const INTAKE_BYTES: usize = 128 << 20;
 /// What a request counts for before its body does, which limits how many there can be.
-const REQUEST_BYTES: u32 = 64 << 10;
+const REQUEST_BYTES: u32 = 32 << 10;
 
-pub fn new_intake() -> Allowance {
-    Allowance::new(INTAKE_BYTES, REQUEST_BYTES)
+/// Memory for one source's requests. Large bodies have their own, since a stranger can send them
+/// before any signature can be checked.
+#[derive(Clone)]
+pub struct Intake {
+    small: Allowance,
+    large: Allowance,
 }
 
-pub async fn read(body: Body, intake: &Allowance) -> Result<Bytes, Refusal> {
+impl Default for Intake {
+    fn default() -> Self {
+        let allowance = || Allowance::new(INTAKE_BYTES, REQUEST_BYTES);
+        Self { small: allowance(), large: allowance() }
+    }
+}
+
+pub async fn read(body: Body, intake: &Intake) -> Result<Bytes, Refusal> {
+    let is_small = body.size_hint().exact().is_some_and(|bytes| bytes <= SMALL_BODY_BYTES);
+    let intake = if is_small { &intake.small } else { &intake.large };
     let too_slow = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the body took over 30 s to arrive");
     let read = tokio::time::timeout(BODY_TIME, intake.read(body, BODY_BYTES)).await.map_err(too_slow)?;
     read.map_err(|refused| match refused {

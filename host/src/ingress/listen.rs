@@ -1,28 +1,19 @@
-//! The port and its connections.
+//! The port.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Router;
-use hyper::server::conn::http1;
-use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::service::TowerToHyperService;
-use tokio::io::AsyncWriteExt;
-use tokio::net::{TcpListener, TcpStream};
-use tokio::time::{Instant, sleep, timeout};
+use tokio::net::TcpListener;
+use tokio::time::{Instant, sleep};
 
+use super::connections::Connections;
 use crate::hub::{Alarm, Hub};
 
 /// The last hub's port may outlive its lock by a moment, so a taken port is at first only retried.
 const HANDOVER: Duration = Duration::from_millis(300);
 const QUICK_RETRY: Duration = Duration::from_millis(10);
 const RETRY: Duration = Duration::from_millis(500);
-/// For a request's head to arrive, and for an idle connection to send the next.
-const HEAD_TIME: Duration = Duration::from_secs(30);
-const BUFFER_BYTES: usize = 128 * 1024;
-/// How long a refused sender may go on sending, so that it reads the refusal instead of a reset.
-const LINGER: Duration = Duration::from_secs(2);
 
 /// Serves the address in sluice.toml, whatever it becomes.
 pub async fn listen(hub: Arc<Hub>) {
@@ -70,28 +61,13 @@ async fn bind(hub: &Hub, address: SocketAddr) -> TcpListener {
 }
 
 async fn accept(hub: &Arc<Hub>, listener: TcpListener) {
-    let router = super::router(hub.clone());
     // Ended with the listener: a connection made to an open address must not outlive it, and
     // reach sources that trust whatever comes to a loopback one.
-    let mut connections = tokio::task::JoinSet::new();
+    let mut connections = Connections::default();
     loop {
         match listener.accept().await {
-            Ok((stream, _)) => drop(connections.spawn(serve(stream, router.clone()))),
+            Ok((stream, from)) => connections.add(hub.clone(), stream, from).await,
             Err(_) => sleep(QUICK_RETRY).await,
         }
-        while connections.try_join_next().is_some() {}
     }
-}
-
-async fn serve(mut stream: TcpStream, router: Router) {
-    let _ = stream.set_nodelay(true);
-    let _ = http1::Builder::new()
-        .timer(TokioTimer::new())
-        .header_read_timeout(HEAD_TIME)
-        .max_buf_size(BUFFER_BYTES)
-        .title_case_headers(true)
-        .serve_connection(TokioIo::new(&mut stream), TowerToHyperService::new(router))
-        .await;
-    let _ = stream.shutdown().await;
-    let _ = timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await;
 }

@@ -2,6 +2,7 @@
 
 mod auth;
 mod body;
+mod connections;
 mod events;
 mod listen;
 mod post;
@@ -10,33 +11,37 @@ mod signature;
 
 use std::sync::Arc;
 
-use axum::Router;
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
 use http::{Method, StatusCode, header};
 
-pub use self::auth::Credentials;
-pub use self::body::new_intake;
+pub use self::auth::{Credentials, require_local};
+pub use self::body::{Intake, read as read_body};
+use self::connections::Peer;
 pub use self::listen::listen;
-use self::refusal::Refusal;
+pub use self::refusal::Refusal;
+use crate::console;
 use crate::hub::Hub;
 
-fn router(hub: Arc<Hub>) -> Router {
-    // Sources' paths change while the hub runs, so they cannot be routes.
-    Router::new().fallback(serve).with_state(hub)
-}
-
-async fn serve(State(hub): State<Arc<Hub>>, request: Request) -> Response {
+/// Sources' paths change while the hub runs, so there is no table of routes.
+async fn answer(hub: &Arc<Hub>, peer: &Peer, request: Request) -> Response {
     let answer = match (request.method(), request.uri().path()) {
-        (&Method::POST | &Method::PUT, _) => post::receive(&hub, request).await,
+        (_, path) if console::claims(path) => Ok(Box::pin(console::serve(hub, request, peer.is_loopback)).await),
+        (&Method::POST | &Method::PUT, _) => post::receive(hub, peer, request).await,
         (&Method::GET | &Method::HEAD, "/healthz") => Ok("ok".into_response()),
-        (&Method::GET, "/metrics") => metrics(&hub, request).await,
-        (&Method::GET, path) if path.ends_with(events::SUFFIX) => events::stream(&hub, request).await,
+        (&Method::GET, "/metrics") => metrics(hub, request).await,
+        (&Method::GET, path) if path.ends_with(events::SUFFIX) => events::stream(hub, request).await,
         _ => Err(Refusal::new(
             StatusCode::METHOD_NOT_ALLOWED,
             "POST a message to a source's path, or GET <path>/events for replies",
         )),
     };
+    let is_stream = |response: &Response| {
+        response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind == "text/event-stream")
+    };
+    if answer.as_ref().is_ok_and(is_stream) {
+        peer.has_authenticated();
+    }
     answer.unwrap_or_else(|refusal| {
         hub.metrics.refusal(refusal.status.as_u16());
         refusal.into_response()

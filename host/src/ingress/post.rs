@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Response};
 use http::request::Parts;
 use http::{HeaderName, StatusCode};
 
-use super::{Refusal, auth, body};
+use super::{Peer, Refusal, auth, body};
 use crate::hub::{Hub, Source};
 use crate::ledger::{News, Receipt};
 use crate::message::{Arrival, ChatId, ChatName, Envelope, EventId, Outcome, name_of};
@@ -26,17 +26,21 @@ struct Options {
     wait: Option<Duration>,
 }
 
-pub async fn receive(hub: &Arc<Hub>, request: Request) -> Result<Response, Refusal> {
+pub async fn receive(hub: &Arc<Hub>, peer: &Peer, request: Request) -> Result<Response, Refusal> {
     let (head, body) = request.into_parts();
     let mut setup = hub.current();
     let source = setup.source_at(head.uri.path()).ok_or_else(Refusal::no_source)?;
     let sender = auth::authenticate(source, &head.headers)?.to_owned();
+    if !source.config.is_signed() {
+        peer.has_authenticated();
+    }
     let options = Options::parse(head.uri.query().unwrap_or_default())?;
     if options.wait.is_some() && !(source.config.replies && source.config.has_stream()) {
         return Err(Refusal::bad_request("no reply comes back over HTTP on this source: leave out ?wait="));
     }
     let bytes = body::read(body, &source.intake).await?;
     let verified = source.credentials.verify(&head.headers, &bytes)?;
+    peer.has_authenticated();
     if let Some(challenge) = verified.challenge {
         return Ok(challenge.into_response());
     }

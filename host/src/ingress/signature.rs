@@ -132,6 +132,8 @@ fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
     use crate::config::Auth;
 
@@ -187,5 +189,29 @@ mod tests {
                     &response_url=https%3A%2F%2Fhooks.slack.com%2Fcommands%2FT1DC2JH3J%2F397700885554%2F96rGlfmibIGlgcZRskXaIFfN\
                     &trigger_id=398738663015.47445629121.803a0bc887a14d10d2c447fce8b6703c";
         assert_verifies_exactly(Auth::Slack, "8f742231b10e8888abcd99yyyzzz85a5", &headers, body, Some(1531420618));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn nothing_verifies_without_the_secret(
+            signature in "(sha256=|v[01][=,]|t=0|[ ,=]|[0-9a-f]{64}|[A-Za-z0-9+/]{43}=|.){0,6}",
+            other in "0|.{0,3}",
+            body in any::<Vec<u8>>(),
+        ) {
+            use Auth::*;
+            let secrets = [Secret::typed("c2VjcmV0LW9mLXRoZS10ZXN0").unwrap()];
+            let presets = [Github, Gitlab, Stripe, Slack, Sentry, Pagerduty, Linear, Grafana, StandardWebhooks];
+            for scheme in presets.into_iter().flat_map(Scheme::presets) {
+                let others = scheme.id.0.iter().chain(&scheme.timestamp).map(|name| (name, &other));
+                let headers = others
+                    .chain([(&scheme.header, &signature)])
+                    .filter_map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?)))
+                    .collect();
+                let verified = Signed::find(&[scheme], &headers).and_then(|signed| signed.verify(&secrets, &body, 0));
+                prop_assert_eq!(verified.err().map(|refusal| refusal.status), Some(http::StatusCode::UNAUTHORIZED));
+            }
+        }
     }
 }

@@ -102,6 +102,7 @@ impl Books {
             self.router.marks.drain(..batch.marked);
             if save {
                 self.unsaved.clear();
+                let _ = self.changes.send(());
             }
             outgoing.extend(batch.verdicts);
             for news in batch.news {

@@ -15,7 +15,7 @@ use std::fmt;
 use std::sync::{Arc, mpsc};
 
 use tokio::sync::mpsc::UnboundedSender;
-use tokio::sync::{broadcast, oneshot};
+use tokio::sync::{broadcast, oneshot, watch};
 
 pub use self::admit::{Admission, Receipt};
 use self::batch::{Job, Undo};
@@ -74,6 +74,7 @@ pub struct Books {
     sweep: sweep::Sweep,
     batch: Batch,
     news: broadcast::Sender<News>,
+    changes: watch::Sender<()>,
 }
 
 /// What the open transaction has set in train.
@@ -94,6 +95,7 @@ struct Batch {
 #[derive(Clone)]
 pub struct Ledger {
     jobs: mpsc::Sender<Job>,
+    changes: watch::Sender<()>,
     news: broadcast::Sender<News>,
 }
 
@@ -101,6 +103,7 @@ impl Ledger {
     pub fn start(store: Store) -> anyhow::Result<Self> {
         let (jobs, queue) = mpsc::channel();
         let news = broadcast::Sender::new(NEWS_BACKLOG);
+        let changes = watch::Sender::default();
         let mut books = Books {
             newest_event: store.newest_event()?,
             store,
@@ -112,10 +115,11 @@ impl Ledger {
             sweep: sweep::Sweep::default(),
             batch: Batch::default(),
             news: news.clone(),
+            changes: changes.clone(),
         };
         books.take_over()?;
         std::thread::Builder::new().name("ledger".into()).spawn(move || process::end_on_panic(|| books.run(&queue)))?;
-        Ok(Self { jobs, news })
+        Ok(Self { jobs, changes, news })
     }
 
     /// Changes the store. The work is queued at once; the result comes when it is on disk.
@@ -143,6 +147,11 @@ impl Ledger {
 
     pub fn news(&self) -> broadcast::Receiver<News> {
         self.news.subscribe()
+    }
+
+    /// Signals that something, anything, has been stored.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.changes.subscribe()
     }
 
     fn submit<T, F>(&self, writes: bool, work: F) -> impl Future<Output = Result<T, Unavailable>> + use<T, F>

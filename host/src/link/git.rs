@@ -58,7 +58,7 @@ fn repository(address: &str) -> Option<&str> {
     let path = match address.split_once("://") {
         Some(("file", _)) => return None,
         Some((_, rest)) => rest.split_once('/')?.1,
-        None => address.split_once(':').filter(|(host, _)| !host.contains('/'))?.1,
+        None => address.split_once("]:").or(address.split_once(':')).filter(|(host, _)| !host.contains('/'))?.1,
     };
     let path = path.trim_matches('/');
     Some(path.strip_suffix(".git").unwrap_or(path)).filter(|path| !path.is_empty())
@@ -73,6 +73,8 @@ async fn git(project: &Path, arguments: &[&str]) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::repository;
 
     #[test]
@@ -87,5 +89,24 @@ mod tests {
         }
         assert_eq!(repository("https://gitlab.com/acme/team/app.git"), Some("acme/team/app"));
         assert_eq!(["../app", "/srv/a:b", "file:///srv/app"].map(repository), [None; 3]);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn no_host_or_password_gets_into_a_topic(
+            start in "(ssh|https)://([^/@]{1,4}@)?(host|\\[::1\\])(:22)?/|(git@)?(host|\\[::1\\]|\\[host:22\\]):/?",
+            path in "[a-z.-]{1,3}(/[a-z]{1,3}){1,2}",
+            end in "(\\.git)?/?",
+        ) {
+            let address = format!("{start}{path}{end}");
+            prop_assert_eq!(repository(&address), Some(path.as_str()));
+        }
+
+        #[test]
+        fn no_address_names_an_empty_repository(address in "(://|\\.git|[:/@\\]]|.){0,8}") {
+            prop_assert_ne!(repository(&address), Some(""));
+        }
     }
 }

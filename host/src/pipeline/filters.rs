@@ -4,7 +4,7 @@ use super::{Arrival, check_label, step};
 use crate::hub::{Setup, Source, Stage};
 use crate::message::{Class, Decided, Fate, Hold, Passed, Step};
 use crate::sandbox::{Decision, Guest, Message, Role, Scope};
-use crate::{event, gate};
+use crate::{event, gate, text};
 
 pub async fn run(setup: &Setup, source: &Source, arrival: &Arrival, steps: &mut Vec<Step>, scope: &mut Scope) -> Fate {
     let envelope = &arrival.envelope;
@@ -18,10 +18,18 @@ pub async fn run(setup: &Setup, source: &Source, arrival: &Arrival, steps: &mut 
     };
     let group = envelope.chat.as_ref().and_then(|chat| chat.group.as_deref());
     if !source.gate.admits_in(group, &envelope.sender) {
+        if let Some(adapter) = last_writer(steps) {
+            steps[adapter].output = Some(start(&message.content).into());
+        }
         return Fate::Dropped(gate::denial_in(&source.name, &source.config, group, &envelope.sender));
     }
     for stage in &source.chain {
-        if let Err(stopped) = run_stage(setup, stage, &mut message, steps, scope).await {
+        let written = last_writer(steps).map(|writer| (writer, start(&message.content).to_owned()));
+        let outcome = run_stage(setup, stage, &mut message, steps, scope).await;
+        if let Some((writer, text)) = written.filter(|(_, text)| outcome.is_err() || text != start(&message.content)) {
+            steps[writer].output = Some(text);
+        }
+        if let Err(stopped) = outcome {
             return stopped;
         }
     }
@@ -32,6 +40,15 @@ pub async fn run(setup: &Setup, source: &Source, arrival: &Arrival, steps: &mut 
     };
     let meta = message.meta.into_iter().chain(envelope.host_meta.clone()).collect();
     Fate::Passed(Passed { content: message.content, meta, topic: message.topic, class })
+}
+
+fn last_writer(steps: &[Step]) -> Option<usize> {
+    steps.iter().rposition(|step| step.decision == Decided::Replace)
+}
+
+/// As much of a text as the log keeps between guests.
+fn start(text: &str) -> &str {
+    text::cut(text, event::PAGE)
 }
 
 async fn run_stage(

@@ -41,6 +41,7 @@ fn step<T>(guest: &str, call: &Call<T>, decision: Decided, reason: &str) -> Step
         micros: call.took.as_micros() as u64,
         memory: call.memory,
         log: call.log.clone(),
+        output: None,
     }
 }
 

@@ -27,6 +27,8 @@ fn repository(topic: &str) -> Option<(&str, Option<&str>)> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     #[test]
@@ -40,5 +42,17 @@ mod tests {
     fn other_names_do_not_match() {
         assert_eq!(closeness("repo:acme/app@main", "repo:acme/app2@main"), None);
         assert_eq!(closeness("deploy", "deploys"), None);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_glob_matches_whatever_stands_for_its_stars(
+            glob in "(repo:)?([*@/a?]|.){0,8}",
+            filling in "([*@/a?]|.){0,3}",
+        ) {
+            prop_assert!(closeness(&glob, &glob.replace('*', &filling)).is_some());
+        }
     }
 }

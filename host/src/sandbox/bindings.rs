@@ -27,5 +27,5 @@ pub use exports::sluice::channel::reply_filter::ReplyDecision;
 pub use exports::sluice::channel::tools::Tool;
 pub use exports::sluice::channel::webhook::{Handled, Request};
 pub use sluice::channel::adapter::{Batch, Incoming};
-pub use sluice::channel::chat::{Attachment, ChatMessage};
+pub use sluice::channel::chat::{Attachment, ChatMessage, Quote};
 pub use sluice::channel::types::{Message, Reply};

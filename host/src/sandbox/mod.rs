@@ -23,8 +23,8 @@ use wasmtime::component::{HasSelf, Linker};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
 pub use self::bindings::{
-    Attachment, Batch, Button, ChatMessage, Decision, File, Incoming, Message, Outgoing, Posted, Reply, ReplyDecision,
-    Request, Stop,
+    Attachment, Batch, Button, ChatMessage, Decision, File, Incoming, Message, Outgoing, Posted, Quote, Reply,
+    ReplyDecision, Request, Stop,
 };
 pub use self::bundled::Bundled;
 pub use self::compile::Wasm;

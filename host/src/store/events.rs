@@ -18,8 +18,8 @@ pub struct Record {
     pub pinned: Option<SessionId>,
     pub verdict: Verdict,
     envelope: String,
-    steps: String,
-    original: Vec<u8>,
+    pub(super) steps: String,
+    pub(super) original: Vec<u8>,
 }
 
 pub enum Verdict {

@@ -2,6 +2,8 @@
 
 mod chats;
 mod columns;
+mod console_chat;
+mod console_log;
 mod events;
 mod journal;
 mod pairings;
@@ -23,8 +25,10 @@ use anyhow::Context;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
 
 pub use self::chats::Chat;
+pub use self::console_chat::{Author, ConsoleChat, NewPost, Post, PostedFile};
+pub use self::console_log::{Found, Passage, Search, Weighed};
 pub use self::events::{NewEvent, Record, Verdict};
-pub use self::journal::{Detail, Entry, Journal, MessageEntry};
+pub use self::journal::{Detail, Entry, Journal, MessageEntry, Moment};
 pub use self::pairings::{PAIRING_LIFETIME, Pairing};
 pub use self::postings::{Address, Posting};
 pub use self::prompt_posts::PromptPost;

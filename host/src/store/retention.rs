@@ -43,6 +43,7 @@ impl Store {
         self.run("delete from session where ended < ?1", [before])?;
         self.run("delete from prompt where closed < ?1", [before.min(now.saturating_sub(REMEMBERED))])?;
         self.run("delete from prompt_post where prompt not in (select id from prompt)", [])?;
+        self.run("delete from console_post where at < ?1", [before])?;
         self.run("delete from posting where at < ?1", [before])?;
         self.run(
             "delete from chat where touched < ?1

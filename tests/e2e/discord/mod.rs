@@ -2,7 +2,7 @@
 
 mod connection;
 mod hearing;
-mod mock;
+pub mod mock;
 mod payloads;
 mod speaking;
 mod stories;

@@ -3,7 +3,7 @@
 mod connection;
 mod emulator;
 mod hearing;
-mod mock;
+pub mod mock;
 mod payloads;
 mod speaking;
 mod stories;

@@ -24,23 +24,26 @@ pub enum Command {
     List(Format),
     /// Admit whoever a chat bot gave this code
     Pair {
+        /// From the bot's answer to their first message
         code: String,
-        /// Also let them answer permission prompts
+        /// Also let them answer permission prompts, and so run commands on this machine
         #[arg(long)]
         approver: bool,
     },
     /// Admit a sender
     Allow {
+        /// As `sluice access list` shows it
         source: String,
         /// As the source names them: a login, or a user's id
         #[arg(allow_hyphen_values = true)]
         sender: String,
-        /// Also let them answer permission prompts
+        /// Also let them answer permission prompts, and so run commands on this machine
         #[arg(long)]
         approver: bool,
     },
     /// Let a chat bot listen in a group or channel, to the senders that it allows
     Group {
+        /// The chat bot's source
         source: String,
         /// Its id, as `sluice log` shows it after a mention of the bot
         #[arg(allow_hyphen_values = true)]
@@ -53,10 +56,17 @@ pub enum Command {
         remove: bool,
     },
     /// Take over the senders and groups of an official channel's access.json
-    Import { source: String, file: PathBuf },
+    Import {
+        /// The chat bot's source
+        source: String,
+        /// Such as ~/.claude/channels/telegram/access.json
+        file: PathBuf,
+    },
     /// Take away a sender's roles, which also closes their conversations and prompts
     Remove {
+        /// As `sluice access list` shows it
         source: String,
+        /// Their login or id
         #[arg(allow_hyphen_values = true)]
         sender: String,
     },

@@ -20,7 +20,7 @@ use crate::text;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A bundled guest's name, or a .wasm file
+    /// A .wasm file, or a bundled guest's name from `sluice guest list`
     guest: String,
     /// Install it under this name, to have it twice
     #[arg(long = "as", value_name = "NAME")]
@@ -40,7 +40,7 @@ pub struct Args {
     /// Tie its grants to this very file, by SHA-256
     #[arg(long)]
     pin: bool,
-    /// Agree to what it asks for
+    /// Grant what it asks for, without asking you
     #[arg(long, short)]
     yes: bool,
 }

@@ -9,6 +9,7 @@ use crate::cli::terminal::say;
 pub struct Args {
     /// The name of the guest, and of its new folder
     name: String,
+    /// The language to write it in
     #[arg(long, value_enum, default_value = "rust")]
     lang: Language,
 }

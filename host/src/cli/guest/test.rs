@@ -34,8 +34,10 @@ pub struct Args {
     /// One setting of the guest; the value is TOML, or else a string
     #[arg(long, value_name = "KEY=VALUE", value_parser = subject::setting)]
     config: Vec<(String, toml_edit::Value)>,
+    /// Who the message is from [default: dev]
     #[arg(long, value_name = "NAME")]
     sender: Option<String>,
+    /// One entry of the message's meta
     #[arg(long, value_name = "KEY=VALUE", value_parser = subject::pair)]
     meta: Vec<(String, String)>,
     /// For an adapter: a header of the request whose body is the text

@@ -4,8 +4,10 @@
 
 const PROOF = "sluice-proof";
 
-/** Fires "signed-out". */
+/** Fires "signed-out", and "signed-in" when this tab or another does. */
 export const session = new EventTarget();
+const signedIn = () => session.dispatchEvent(new Event("signed-in"));
+addEventListener("storage", ({ key }) => key === PROOF && signedIn());
 
 /** No hub answered. */
 export class Unreachable extends Error {
@@ -52,4 +54,5 @@ export async function post(endpoint, query, content) {
 /** @param {string} token */
 export async function signIn(token) {
   localStorage.setItem(PROOF, (await post("sign-in", {}, { token })).proof);
+  signedIn();
 }

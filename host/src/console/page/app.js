@@ -3,7 +3,7 @@
 import { get, session, signIn, Unreachable } from "./api.js";
 import { approvalsView } from "./approvals.js";
 import { chatView } from "./chat.js";
-import { empty, fill, h, icon, prose, toasts } from "./dom.js";
+import { empty, fill, h, icon, prose, sentence, toasts } from "./dom.js";
 import { follow, paced, unlessOffline } from "./live.js";
 import { messagesView } from "./messages.js";
 import { overviewView } from "./overview.js";
@@ -19,7 +19,7 @@ import { overviewView } from "./overview.js";
  * @typedef {"chat" | "approvals" | "messages" | "overview"} Name
  */
 
-/** Prompts and pairing codes expire without a change in the store. */
+/** Expiries, refusals and listeners' states come without a change in the store. */
 const TICK = 30_000;
 const HOW_TO_SIGN_IN = "Run `sluice console` in a terminal, and open the link that it prints.";
 const NO_HUB = "No hub is running. This page reconnects when a session or `sluice serve` starts.";
@@ -32,11 +32,10 @@ const views = {
   overview: overviewView(),
 };
 const names = /** @type {Name[]} */ (Object.keys(views));
-const label = (/** @type {Name} */ name) => name[0].toUpperCase() + name.slice(1);
 
 const badge = h("span", "badge");
 const links = names.map((name) =>
-  h("a", { href: `#/${name}` }, icon(name), label(name), name === "approvals" && badge),
+  h("a", { href: `#/${name}` }, icon(name), sentence(name), name === "approvals" && badge),
 );
 const offline = h("p", { className: "offline", role: "alert", hidden: true }, prose(NO_HUB));
 const main = h("main");
@@ -70,7 +69,10 @@ function navigate() {
     link.ariaCurrent = names[index] === current ? "page" : null;
   }
   const view = views[current];
-  if (!view.element.isConnected) fill(main, view.element);
+  if (!view.element.isConnected) {
+    fill(main, view.element);
+    fill(toasts);
+  }
   view.visit?.(decodeURIComponent(place));
   view.refresh?.().catch(unlessOffline);
 }
@@ -84,18 +86,18 @@ function lock(title, help = HOW_TO_SIGN_IN) {
 
 async function enter() {
   const token = location.hash.match(/^#([\w.]+)$/)?.[1];
-  let title = "Sign in from your terminal";
+  let [title, help] = ["Sign in from your terminal", HOW_TO_SIGN_IN];
   if (token) {
     history.replaceState(null, "", location.pathname);
     // This browser may be signed in already.
-    await signIn(token).catch(() => {
-      title = "That link has expired or been used";
+    await signIn(token).catch(({ message }) => {
+      [title, help] = ["That link did not sign you in", sentence(message)];
     });
   }
   try {
     summarise(await get("summary"));
   } catch (error) {
-    return error instanceof Unreachable ? lock("Not connected", NO_HUB) : lock(title);
+    return error instanceof Unreachable ? lock("Not connected", NO_HUB) : lock(title, help);
   }
   isSignedIn = true;
   fill(document.body, frame);
@@ -108,7 +110,7 @@ addEventListener("hashchange", () => {
   else enter();
 });
 document.addEventListener("visibilitychange", refresh);
-setInterval(refreshSummary, TICK);
+setInterval(() => (current === "overview" ? refresh() : refreshSummary()), TICK);
 
 await enter();
 follow((connected) => {

@@ -34,6 +34,7 @@ export function chatView() {
   const writer = composer(() => scroller.scrollTo(0, 0));
   const heading = h("div", "line bar", title, about, namesakes);
   const thread = h("section", "thread", heading, scroller, writer.element);
+  const none = empty("chat", "No session is open", NO_SESSION);
   const element = h("div", "chat");
   writer.acceptDrops(thread);
   namesakes.onchange = () => writer.address(chat, Number(namesakes.value));
@@ -79,9 +80,7 @@ export function chatView() {
       open(names[0]);
       if (element.isConnected) refresh().catch(unlessOffline);
     }
-    sync(element, chat ? ["list", "thread"] : ["none"], (part) =>
-      part === "none" ? empty("chat", "No session is open", NO_SESSION) : { list, thread }[part],
-    );
+    if (!element.contains(chat ? thread : none)) fill(element, chat ? [list, thread] : none);
     const entries = names.map((name) => {
       const newest = known.chats.find((other) => other.name === name)?.newest ?? 0;
       const isUnread = name !== chat && newest > (seen.get(name) ?? 0);

@@ -1,7 +1,7 @@
 // One message: what became of it, why, and what can be done about it.
 
 import { get, post, Unreachable } from "./api.js";
-import { action, empty, fill, h, iconButton, pill, prose, sync, toast } from "./dom.js";
+import { action, empty, fill, h, iconButton, pill, prose, sentence, sync, toast } from "./dom.js";
 import { time } from "./format.js";
 import { latest } from "./live.js";
 import { drawWay, stop } from "./way.js";
@@ -45,7 +45,7 @@ export function detailPane() {
       );
     } catch (error) {
       if (error instanceof Unreachable || !(error instanceof Error) || !isCurrent()) return;
-      fill(story, empty("messages", "Nothing to show", error.message));
+      fill(story, empty("messages", "Nothing to show", sentence(error.message)));
       fill(tools);
     }
   });
@@ -95,7 +95,7 @@ function drawStory(story) {
   const { summary, way, history } = story;
   const from = summary.sender === summary.source ? "" : ` from ${summary.sender}`;
   const moments = history.map(({ at, what }) =>
-    stop("pass", what[0].toUpperCase() + what.slice(1), time(at, { seconds: true })),
+    stop("pass", sentence(what), time(at, { seconds: true })),
   );
   const arrival = { title: `Arrived at ${summary.source}${from}`, at: summary.at };
   return h(
@@ -116,7 +116,7 @@ function explain({ summary: { state, reason, session }, way: { topic, held_by },
     turn: "It is queued for a session, which has yet to read it.",
   };
   if (waits_for) return waits[waits_for];
-  if (state === "delivered") return `The session ${session ?? ""} has it.`;
+  if (state === "delivered") return `Given to the session ${session ?? "that was open"}.`;
   if (state === "offered")
     return `Written to ${session}, which has not confirmed that it hears events.`;
   if (state === "held") return `The guest ${held_by} did not pass it: ${reason}`;

@@ -120,6 +120,11 @@ export function pill(state, label = state) {
   return h("span", `pill ${tone(state)}`, label);
 }
 
+/** With a capital first. @param {string} text */
+export function sentence(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /** Sluice's own words, in which `this` is code. @param {string} text */
 export function prose(text) {
   return text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
@@ -143,11 +148,12 @@ export const toasts = h("div", { className: "toasts", role: "status" });
 
 /** @param {string} text */
 export function toast(text) {
-  const note = toasts.appendChild(h("p", {}, prose(text)));
+  const note = h("p", {}, prose(text));
+  fill(toasts, note);
   setTimeout(() => note.remove(), 7000);
 }
 
 /** @param {Error} error */
 export function complain({ message }) {
-  toast(message.charAt(0).toUpperCase() + message.slice(1));
+  toast(sentence(message));
 }

@@ -1,6 +1,6 @@
 // Following the hub's changes, through any number of takeovers.
 
-import { request, Unreachable } from "./api.js";
+import { request, session, Unreachable } from "./api.js";
 import { complain } from "./dom.js";
 
 const FIRST_RETRY = 250;
@@ -22,17 +22,22 @@ export function follow(hear) {
     tabs.postMessage(connected);
     hear(connected);
   };
+  let retry = () => {};
+  session.addEventListener("signed-in", () => retry());
   navigator.locks.request("changes", async () => {
     for (let pause = FIRST_RETRY; ; pause = Math.min(pause * 2, LONGEST_RETRY)) {
       try {
         const signals = (await request("events")).body?.getReader();
         pause = FIRST_RETRY;
         while (signals && !(await signals.read()).done) tell(true);
-      } catch {
+      } catch (error) {
         // A takeover is over before anyone needs to know of it.
-        if (pause > FIRST_RETRY) tell(false);
+        if (pause > FIRST_RETRY && error instanceof Unreachable) tell(false);
       }
-      await sleep(pause);
+      await new Promise((resolve) => {
+        retry = () => resolve(null);
+        setTimeout(retry, pause);
+      });
     }
   });
 }

@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { detailPane } from "./detail.js";
-import { empty, h, pill, sync } from "./dom.js";
+import { empty, h, pill, sentence, sync } from "./dom.js";
 import { count, time } from "./format.js";
 import { latest, unlessOffline } from "./live.js";
 
@@ -24,7 +24,7 @@ export function messagesView() {
   let [opened, typing, hasAnswer] = ["", 0, false];
 
   const search = h("input", { type: "search", placeholder: "Search", ariaLabel: "Search" });
-  const options = STATES.map((name) => new Option(name[0].toUpperCase() + name.slice(1), name));
+  const options = STATES.map((name) => new Option(sentence(name), name));
   const state = h("select", { ariaLabel: "State" }, new Option("Any state", ""), options);
   const [rows, nothing, position] = [h("div", "messages"), h("div"), h("span", "muted grow")];
   const newer = h("button", { onclick: () => turn(pages.slice(0, -1)) }, "Newer");
@@ -126,7 +126,11 @@ function drawRow({ id, at, source, sender, state, reason, session, text }) {
     { id: `m${id}`, href: `#/messages/${id}` },
     h("span", "from", from),
     h("span", "text", text),
-    h("span", "whither muted", session ? `→ ${session}` : reason),
+    h(
+      "span",
+      { className: "whither muted", title: reason ?? "" },
+      session ? `→ ${session}` : reason,
+    ),
     pill(state),
     time(at),
   );

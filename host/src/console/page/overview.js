@@ -45,7 +45,7 @@ export function overviewView() {
     const now = await get("overview");
     if (!isCurrent()) return;
     about.textContent = `Sluice ${now.hub.version} on ${now.listen}`;
-    sync(problems, now.problems, (problem) => h("p", "warn", prose(problem)));
+    sync(problems, now.problems, (problem) => h("p", {}, prose(problem)));
     const states = ["waiting", "offered", "held", "expired"].map((state) => [
       state,
       now.queue[state],
@@ -74,7 +74,7 @@ export function overviewView() {
       const day = await get("traffic");
       sync(
         plots,
-        ["messages", "bytes"].map((kind) => [kind, day.hours]),
+        ["messages", "bytes"].map((kind) => ({ kind, hours: day.hours })),
         trafficPlot,
       );
       complete = day.complete;
@@ -87,8 +87,8 @@ export function overviewView() {
   };
 }
 
-/** @param {[string, [number, Tally][]]} traffic */
-function trafficPlot([kind, hours]) {
+/** @param {{ kind: string, hours: [number, Tally][] }} traffic */
+function trafficPlot({ kind, hours }) {
   const sum = (/** @type {keyof Tally} */ key) =>
     hours.reduce((all, [, tally]) => all + tally[key], 0);
   if (kind === "messages") {
@@ -96,7 +96,7 @@ function trafficPlot([kind, hours]) {
       {
         title: "Messages, last 24 hours",
         headline: count(sum("passed") + sum("stopped")),
-        note: `${count(sum("passed"))} passed`,
+        note: `received, ${count(sum("passed"))} passed`,
         series: ["passed", "stopped"],
         bars: hours.map(([hour, { passed, stopped }]) => [hour, passed, stopped]),
       },
@@ -182,7 +182,7 @@ function sessionRow({ name, project, topics, confirmed, stalled, waiting, over_b
 function sourceRow({ name, path, auth, adapter, state, filters, problem }) {
   const health = [pill(problem ? "failed" : "ready"), remark(problem ?? state)];
   const way = path
-    ? [h("code", {}, path), h("span", "muted", ` ${auth}`)]
+    ? [h("code", {}, path), h("span", "muted", ` auth: ${auth}`)]
     : auth
       ? "this page"
       : "listens";

@@ -62,7 +62,8 @@ function drawStage({ guest, decision, reason, micros, log, diff }, role) {
     reason && h("p", {}, reason),
     diff && h("div", "diff", side("Before", diff.before, "del"), side("After", diff.after, "ins")),
     diff?.cut && h("p", "muted", CUT),
-    log && h("details", { open: decision === "failed" }, h("summary", {}, "Log"), block(log)),
+    log &&
+      h("details", { open: decision === "failed" }, h("summary", {}, "Log"), block(log.trim())),
   );
 }
 

@@ -127,6 +127,8 @@ fn status(books: &Books, chat: ChatId, is_muted: Option<bool>) -> String {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     #[test]
@@ -134,6 +136,20 @@ mod tests {
         assert_eq!(Command::parse(" /Use  my app\n"), Some(Command::Use("my app".into())));
         for chat in ["/usr/bin is full", "/status of the build?", "/compact", "use api", "/"] {
             assert_eq!(Command::parse(chat), None, "{chat}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_command_swallows_no_other_words(text in "[ /]{0,2}(?i-u:help|use|status|mute|sessions)?(\\s|/|.){0,4}") {
+            let words: Vec<_> = text.split_whitespace().collect();
+            match Command::parse(&text) {
+                Some(Command::Use(name)) => prop_assert_eq!(name.split_whitespace().collect::<Vec<_>>(), &words[1..]),
+                Some(_) => prop_assert!(matches!(words[..], [word] if word.starts_with('/'))),
+                None => {}
+            }
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::store::Address;
 use crate::{home, text};
 
 const FILE_BYTES: usize = 25 << 20;
-const FILES_PER_MESSAGE: usize = 10;
+pub const FILES_PER_MESSAGE: usize = 10;
 const NAME_BYTES: usize = 96;
 const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
 const KEPT_BYTES: u64 = 512 << 20;

@@ -82,7 +82,8 @@ impl Messenger {
             Ok((author, books.store.chat_topic(&name, &chat)?))
         });
         let (author, topic) = found.await?;
-        (arrival.envelope.pinned, arrival.envelope.topic) = (chosen.or(author), topic);
+        (arrival.envelope.pinned, arrival.envelope.topic) =
+            (chosen.or(author), self.fixed_topic(&message.chat).or(topic));
 
         if !message.attachments.is_empty() {
             arrival.envelope.host_meta = self.prefetch(message).await;

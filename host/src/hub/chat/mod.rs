@@ -10,7 +10,8 @@ mod tools;
 mod typing;
 mod verdicts;
 
-pub use self::files::Files;
+pub use self::commands::Command;
+pub use self::files::{FILES_PER_MESSAGE, Files, safe_name};
 pub use self::messenger::Messenger;
 pub use self::typing::Typing;
 

@@ -102,6 +102,7 @@ create index reply_chat on reply (chat);
 create table session (
     id integer primary key,
     name text not null,
+    user text,                  -- its NATS user, if it is on another machine
     hosted integer not null,    -- whether it ends with the hub's process
     standing text not null,
     ended integer
@@ -138,6 +139,28 @@ create table muted (
     source text not null,
     sender text not null,
     primary key (source, sender)
+) strict, without rowid;
+
+-- What the console's conversations show, as a chat platform would keep it.
+create table console_post (
+    id integer primary key autoincrement,
+    chat text not null,
+    message_id text not null,
+    at integer not null,
+    author text not null,
+    text text not null,
+    quoted text,
+    files text not null,
+    edited integer not null default 0,
+    reaction text,
+    unique (chat, message_id)
+) strict;
+create index console_post_chat on console_post (chat);
+
+-- Links to the console that have been used, until they would have expired.
+create table console_link (
+    token text primary key,
+    expires integer not null
 ) strict, without rowid;
 
 create table notice (
