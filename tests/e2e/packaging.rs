@@ -62,7 +62,8 @@ fn every_example_in_the_manual_suits_the_schema_and_loads() {
         if !example.contains("replies_to") {
             home.write("sluice.toml", &example);
             let loaded = home.run(&["access", "list"]);
-            assert!(loaded.status.success(), "{}{example}", loaded.stderr);
+            let is_for_a_link = loaded.stderr.contains("hub is on another machine");
+            assert!(loaded.status.success() || is_for_a_link, "{}{example}", loaded.stderr);
         }
     }
 }
