@@ -88,7 +88,7 @@ impl Key {
 
     fn sign(&self, purpose: &str, claim: &str) -> String {
         let mac = self.0.clone().chain_update(format!("{purpose}\n{claim}")).finalize().into_bytes();
-        // Half is plenty, and lets a link fit on a terminal's line.
+        // Half is plenty, and keeps a link short.
         hex::encode(&mac[..16])
     }
 
