@@ -115,7 +115,7 @@ def held(binary: Path, count: int) -> Figures:
         home.put_guest("filter", test_guest("trap"))
         home.serve()
         for _ in range(count):
-            home.post()
+            home.post(b"boom")
         yield "`retry`, ms", timed(lambda: json.loads(home.run("retry", "--json")))
         agent = home.session().count_events()
         wait_until(lambda: home.status()["sessions"])

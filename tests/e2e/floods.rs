@@ -5,7 +5,7 @@ use std::net::TcpStream;
 
 use hmac::{Hmac, KeyInit, Mac};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use sha2::Sha256;
+use sha2::{Digest, Sha256};
 
 use crate::support::*;
 
@@ -76,7 +76,7 @@ fn refused_requests_write_nothing_to_disk_or_to_stderr() {
     let home = Home::with(SIGNED);
     let hub = home.serve();
     home.dev().send("first");
-    let stored = || (std::fs::metadata(home.path("state/sluice.db-wal")).unwrap().len(), hub.stderr.text());
+    let stored = || (Sha256::digest(std::fs::read(home.path("state/sluice.db-wal")).unwrap()), hub.stderr.text());
     let before = stored();
 
     let requests = [forged_head(2) + "{}", "POST / HTTP/1.1\r\nHost: x\r\nContent-Length: 0\r\n\r\n".into()].concat();

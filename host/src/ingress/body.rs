@@ -54,7 +54,7 @@ pub fn as_text<'a>(bytes: &'a [u8], headers: &HeaderMap) -> Result<&'a str, Refu
     }
     let bad_byte = |at| not_text(format!("the body is not UTF-8 text (see byte {at}): convert it, or send a link"));
     let text = str::from_utf8(bytes).map_err(|error| bad_byte(error.valid_up_to()))?;
-    if let Some(at) = text.find('\0') {
+    if let Some(at) = memchr::memchr(0, bytes) {
         return Err(bad_byte(at));
     }
     let text = text.trim_start_matches('\u{feff}');

@@ -75,6 +75,7 @@ async fn serve(hub: Arc<Hub>, mut stream: TcpStream, peer: Arc<Peer>) {
         .timer(TokioTimer::new())
         .header_read_timeout(HEAD_TIME)
         .max_buf_size(BUFFER_BYTES)
+        .writev(false)
         .title_case_headers(true)
         .serve_connection(TokioIo::new(&mut stream), service)
         .await;

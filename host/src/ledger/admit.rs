@@ -43,7 +43,7 @@ impl Books {
             let own = record.delivery.take().filter(|own| Some(own) != delivery.as_ref() && rerun_of.is_none());
             receipts.push(match self.duplicate_of(&source, own.as_deref())? {
                 Some(first) => first,
-                None => self.put(&source, own.or(delivery.take()).as_deref(), rerun_of.take(), record)?,
+                None => self.put(&source, own.or(delivery.take()), rerun_of.take(), record)?,
             });
         }
         Ok(receipts)
@@ -64,7 +64,7 @@ impl Books {
     fn put(
         &mut self,
         source: &str,
-        delivery: Option<&str>,
+        delivery: Option<String>,
         rerun_of: Option<EventId>,
         record: Record,
     ) -> Result<Receipt> {
@@ -81,12 +81,14 @@ impl Books {
                 (Outcome::Accepted, (Some(chat), session))
             }
         };
-        self.store.put_event(&NewEvent { id, at: self.now, source, delivery, chat, record: &record })?;
+        let event = NewEvent { id, at: self.now, source: source.into(), delivery, chat, record };
+        self.store.put_event(&event)?;
+        let record = &event.record;
         self.sweep.grew(record.size(), self.now);
 
-        if let Verdict::Passed { topic, class, bytes, .. } = record.verdict {
-            let route =
-                Route { source: source.into(), topic, chat: record.chat.and(chat), pinned: record.pinned, class };
+        if let Verdict::Passed { ref topic, class, bytes, .. } = record.verdict {
+            let (topic, chat) = (topic.clone(), record.chat.as_ref().and(chat));
+            let route = Route { source: source.into(), topic, chat, pinned: record.pinned, class };
             self.enqueue(Queued { id, route, bytes, repeat: false, chat_session });
             if let Some(key) = &record.key {
                 // A message that was held may be stale by the time it passes.
@@ -94,6 +96,9 @@ impl Books {
                 let newest = later.flatten().unwrap_or(id);
                 self.replace(source, key, newest, &format!("by event {newest}"))?;
             }
+        }
+        if rerun_of.is_none() {
+            self.batch.arrived.insert(id, event);
         }
         Ok(Receipt { id, chat, outcome })
     }

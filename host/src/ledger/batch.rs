@@ -10,7 +10,7 @@ use crate::clock::{self, Millis, SECOND};
 use crate::event::Event;
 use crate::message::EventId;
 use crate::router::{Action, Ticket};
-use crate::store;
+use crate::store::{self, NewEvent};
 use crate::wire::{Push, SessionId, ToLink};
 
 const JOBS_PER_BATCH: usize = 1024;
@@ -21,7 +21,7 @@ const RETRY_DELAY: Millis = SECOND;
 
 /// Whether the open transaction can still commit.
 type Health = Result<(), Unavailable>;
-type Finish = Box<dyn FnOnce(&Health)>;
+type Finish = Box<dyn FnOnce(&Health) + Send>;
 type Work = Box<dyn FnOnce(&mut Books, &mut Health) -> Finish + Send>;
 
 pub enum Job {
@@ -115,7 +115,11 @@ impl Books {
         for (session, message) in outgoing {
             self.send(session, message);
         }
-        finishes.into_iter().for_each(|finish| finish(&health));
+        if !finishes.is_empty() {
+            // From here, each answer would be a system call to wake a thread.
+            let health = health.clone();
+            self.runtime.spawn(async move { finishes.into_iter().for_each(|finish| finish(&health)) });
+        }
         health
     }
 
@@ -131,9 +135,7 @@ impl Books {
     }
 
     fn save_marks(&mut self) -> store::Result<()> {
-        for &mark in &self.router.marks[self.batch.marked..] {
-            self.store.mark(mark, self.now)?;
-        }
+        self.store.mark(&self.router.marks[self.batch.marked..], self.now)?;
         self.batch.marked = self.router.marks.len();
         Ok(())
     }
@@ -156,7 +158,8 @@ impl Books {
             let (session, message) = match action {
                 Action::Digest { session, counts } => (session, ToLink::Notice(Event::digest(&counts))),
                 Action::Push { session, id, confirm, repeat } => {
-                    let Ok(Some(filtered)) = self.store.filtered(id) else {
+                    let at_hand = self.batch.arrived.remove(&id).and_then(NewEvent::into_filtered);
+                    let Some(filtered) = at_hand.or_else(|| self.store.filtered(id).ok()?) else {
                         // It is still waiting in the store, where the next hub or `sluice retry` finds it.
                         crate::text::warn(&format!("cannot read event {id} from the store"));
                         self.router.forget(id);

@@ -14,6 +14,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::sync::{Arc, mpsc};
 
+use tokio::runtime::Handle;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::{broadcast, oneshot, watch};
 
@@ -24,7 +25,7 @@ use crate::message::EventId;
 use crate::process;
 use crate::router::Router;
 use crate::sandbox::Draft;
-use crate::store::{self, Store};
+use crate::store::{self, NewEvent, Store};
 use crate::wire::{SessionId, ToLink};
 
 /// Listeners that fall further behind than this read the store again.
@@ -73,6 +74,7 @@ pub struct Books {
     grace_ends: Option<Millis>,
     sweep: sweep::Sweep,
     batch: Batch,
+    pub runtime: Handle,
     news: broadcast::Sender<News>,
     changes: watch::Sender<()>,
 }
@@ -83,6 +85,8 @@ struct Batch {
     /// How many of the router's marks it holds.
     marked: usize,
     undo: Vec<Undo>,
+    /// Most are sent at once, and so need not be read back.
+    arrived: HashMap<EventId, NewEvent>,
     /// Sessions and marks are stored now, even if nothing else is.
     must_save: bool,
     /// Sent only if it commits.
@@ -114,6 +118,7 @@ impl Ledger {
             grace_ends: None,
             sweep: sweep::Sweep::default(),
             batch: Batch::default(),
+            runtime: Handle::current(),
             news: news.clone(),
             changes: changes.clone(),
         };

@@ -44,9 +44,13 @@ pub fn pack(text: &str) -> Vec<u8> {
 
 pub struct Unpacked(pub String);
 
+pub fn unpack(packed: &[u8]) -> FromSqlResult<String> {
+    let bytes = lz4_flex::block::decompress_size_prepended(packed).map_err(FromSqlError::other)?;
+    String::from_utf8(bytes).map_err(FromSqlError::other)
+}
+
 impl FromSql for Unpacked {
     fn column_result(value: ValueRef) -> FromSqlResult<Self> {
-        let bytes = lz4_flex::block::decompress_size_prepended(value.as_blob()?).map_err(FromSqlError::other)?;
-        String::from_utf8(bytes).map(Self).map_err(FromSqlError::other)
+        unpack(value.as_blob()?).map(Self)
     }
 }

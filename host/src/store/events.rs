@@ -2,7 +2,7 @@
 
 use rusqlite::params;
 
-use super::columns::{Json, Named, Unpacked, pack};
+use super::columns::{Json, Named, Unpacked, pack, unpack};
 use super::{Result, Store, first};
 use crate::clock::Millis;
 use crate::event::{Filtered, PAGE};
@@ -68,13 +68,23 @@ impl Record {
     }
 }
 
-pub struct NewEvent<'a> {
+pub struct NewEvent {
     pub id: EventId,
     pub at: Millis,
-    pub source: &'a str,
-    pub delivery: Option<&'a str>,
+    pub source: String,
+    pub delivery: Option<String>,
     pub chat: Option<ChatId>,
-    pub record: &'a Record,
+    pub record: Record,
+}
+
+impl NewEvent {
+    /// What [`Store::filtered`] would read back, if this is the first time that it is stored.
+    pub fn into_filtered(self) -> Option<Filtered> {
+        let Self { id, at, source, chat, record: Record { sender, verdict, original, .. }, .. } = self;
+        let Verdict::Passed { content, meta, .. } = verdict else { return None };
+        let content = unpack(&content.unwrap_or(original)).ok()?;
+        Some(Filtered { id, chat: chat?, at, queued: at, source, sender, content, meta })
+    }
 }
 
 /// A message as it arrived, to run again.
@@ -96,7 +106,7 @@ impl Store {
 
     /// Stores a new event, or a new fate for one that has run again.
     pub fn put_event(&self, event: &NewEvent) -> Result<()> {
-        let Record { sender, chat: named, key, pinned, verdict, envelope, steps, original, .. } = event.record;
+        let Record { sender, chat: named, key, pinned, verdict, envelope, steps, original, .. } = &event.record;
         let (state, reason, hold, done) = match verdict {
             Verdict::Passed { .. } => (State::Waiting, None, None, None),
             Verdict::Dropped(reason) => (State::Dropped, Some(reason), None, Some(event.at)),

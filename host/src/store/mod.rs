@@ -18,6 +18,7 @@ mod sessions;
 mod values;
 
 use std::fs::OpenOptions;
+use std::io::{self, Read};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
@@ -43,6 +44,10 @@ pub type Result<T> = rusqlite::Result<T>;
 /// Enough for every statement that the hub prepares.
 const CACHED_STATEMENTS: usize = 96;
 
+/// The write-ahead log starts over at this size.
+const LOG_BYTES: u64 = 8 << 20;
+const PAGE_BYTES: u64 = 4096;
+
 pub struct Store {
     db: Connection,
 }
@@ -57,11 +62,15 @@ impl Store {
             }
             let mut db = Connection::open(path)?;
             schema::check_version(&db)?;
-            db.execute_batch(
+            db.execute_batch(&format!(
                 "pragma journal_mode = wal; pragma synchronous = full; pragma fullfsync = on;
-                 pragma journal_size_limit = 33554432; pragma wal_autocheckpoint = 4096",
-            )?;
+                 pragma journal_size_limit = {}; pragma wal_autocheckpoint = {}",
+                4 * LOG_BYTES,
+                LOG_BYTES / PAGE_BYTES
+            ))?;
             schema::migrate(&mut db)?;
+            // Without the room, it only grows as it is needed.
+            let _ = fill_log(path);
             db.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
             Ok(Self { db })
         };
@@ -112,6 +121,18 @@ impl Store {
     fn all<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row) -> Result<T>) -> Result<Vec<T>> {
         self.db.prepare_cached(sql)?.query_map(params, read)?.collect()
     }
+}
+
+/// Gives the log its full size, since a sync that has to grow a file takes twice as long.
+/// SQLite stops reading a log at the first frame whose checksum fails.
+fn fill_log(database: &Path) -> io::Result<()> {
+    let mut log = OpenOptions::new().append(true).open(database.with_extension("db-wal"))?;
+    let had = log.metadata()?.len();
+    if had >= LOG_BYTES {
+        return Ok(());
+    }
+    let filled = io::copy(&mut io::repeat(0).take(LOG_BYTES - had), &mut log);
+    filled.map_or_else(|_| log.set_len(had), |_| log.sync_all())
 }
 
 fn first<T: rusqlite::types::FromSql>(row: &Row) -> Result<T> {

@@ -45,7 +45,16 @@ impl Store {
         )
     }
 
-    pub fn mark(&self, mark: Mark, now: Millis) -> Result<()> {
+    pub fn mark(&self, marks: &[Mark], now: Millis) -> Result<()> {
+        let is_next = |last: &Mark, next: &Mark| match *last {
+            Mark::Delivered { id, session, chat } => *next == Mark::Delivered { id: id + 1, session, chat },
+            _ => false,
+        };
+        marks.chunk_by(is_next).try_for_each(|run| self.mark_run(run[0], run.len() as u64, now))
+    }
+
+    /// `count` events in a row have been delivered alike. Any other mark is alone.
+    fn mark_run(&self, mark: Mark, count: u64, now: Millis) -> Result<()> {
         match mark {
             Mark::Offered { id, session } => {
                 self.run("update event set state = 'offered', session = ?2, repeat = 1 where id = ?1", [id, session])?;
@@ -58,8 +67,8 @@ impl Store {
             Mark::Uncertain { id } => self.run("update event set repeat = 1 where id = ?1", [id]).map(drop),
             Mark::Delivered { id, session, chat } => {
                 self.run(
-                    "update event set state = 'delivered', session = ?2, done = ?3 where id = ?1",
-                    [id, session, now],
+                    "update event set state = 'delivered', session = ?2, done = ?3 where id >= ?1 and id < ?1 + ?4",
+                    [id, session, now, count],
                 )?;
                 chat.map_or(Ok(()), |chat| self.keep_chat_with(chat, session))
             }

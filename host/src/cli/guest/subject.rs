@@ -26,8 +26,8 @@ impl Subject {
             "name a guest, or run `sluice guest build` in a guest's project first"
         );
         let path = given.map_or(built.as_path(), Path::new);
-        let (name, wasm, settings) = match given.filter(|name| !name.contains('/') && !(is_wasm(name) && path.exists()))
-        {
+        let is_path = |given: &str| given.contains('/') || is_wasm(given) && path.exists();
+        let (name, wasm, settings) = match given.filter(|given| !is_path(given)) {
             Some(name) => {
                 let settings =
                     Config::load(home).config.and_then(|mut config| config.guests.remove(name)).unwrap_or_default();

@@ -40,14 +40,13 @@ impl Typing {
 impl Messenger {
     pub(super) async fn show_progress(&self, event: EventId, chat: ChatId, name: &str) -> Result<()> {
         let (messenger, place) = (self.clone(), name.to_owned());
-        let runtime = tokio::runtime::Handle::current();
         let is_news = self.hub.ledger.write(move |books| {
             if books.router.is_unmatched(event) {
                 return books.store.note_told_queued(chat);
             }
             // On the ledger's thread, so that a reply either is seen here or comes later and stops it.
             if books.store.answer_to(event, chat)?.is_none() {
-                let _inside = runtime.enter();
+                let _inside = books.runtime.enter();
                 messenger.hub.typing.start(chat, messenger.clone(), place);
             }
             Ok(false)
