@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::config::{Group, SourceConfig};
+use crate::config::{Direct, Group, SourceConfig};
 
 pub const EVERYONE: &str = "*";
 /// The sender of what nobody in particular did, such as an alert. No adapter can give this name to a user.
@@ -13,16 +13,22 @@ pub fn sender_name<'a>(source: &'a str, sender: &'a str) -> &'a str {
 }
 
 /// The roles of one source's senders.
+#[derive(PartialEq)]
 pub struct Gate {
     allowed: BTreeSet<String>,
     approvers: BTreeSet<String>,
     groups: BTreeMap<String, Group>,
+    only_in_groups: bool,
 }
 
 impl Gate {
     pub fn new(source: &SourceConfig) -> Self {
-        let allowed = source.allow.iter().chain(source.tokens.keys()).cloned().collect();
-        Self { allowed, approvers: source.approvers.iter().cloned().collect(), groups: source.groups.clone() }
+        Self {
+            allowed: source.allow.iter().chain(source.tokens.keys()).cloned().collect(),
+            approvers: source.approvers.iter().cloned().collect(),
+            groups: source.groups.clone(),
+            only_in_groups: source.direct == Direct::Disabled,
+        }
     }
 
     pub fn admits(&self, sender: &str) -> bool {
@@ -32,6 +38,7 @@ impl Gate {
     /// A group must be listed, and may have senders of its own.
     pub fn admits_in(&self, group: Option<&str>, sender: &str) -> bool {
         match group.map(|group| self.groups.get(group)) {
+            None if self.only_in_groups => sender == THE_SOURCE,
             Some(None) => false,
             Some(Some(Group { allow: Some(own), .. })) => own.iter().any(|name| name == sender || name == EVERYONE),
             _ => self.admits(sender),
@@ -60,6 +67,7 @@ pub fn denial_in(name: &str, source: &SourceConfig, group: Option<&str>, sender:
             let table = format!("{name}.groups.{}", toml::Value::from(id));
             format!("{sender:?} is not allowed in this group. To admit them, {}", fix(&table, "allow", own, sender))
         }
+        None if source.direct == Direct::Disabled => "this source has direct = \"disabled\"".into(),
         _ => denial(name, source, sender),
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::one_or_many::Shorthand;
 
 /// A group or channel in which a bot listens.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq)]
 #[serde(default, deny_unknown_fields)]
 pub struct Group {
     /// If false, messages count even if they do not mention the bot.

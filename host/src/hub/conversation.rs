@@ -6,10 +6,15 @@ use anyhow::{Context, Result, ensure};
 
 use super::chat::Messenger;
 use super::{Hub, Setup, Source};
-use crate::message::{ChatId, Step, chat_label, parse_chat_label};
+use crate::message::{ChatId, Decided, Step, chat_label, parse_chat_label};
 use crate::pipeline;
-use crate::sandbox::{Reply, Scope};
+use crate::sandbox::{File, Reply, Scope};
 use crate::store::Chat;
+
+/// How much of a file the filters get at once, so that a long one fits their time and memory.
+const PIECE_BYTES: usize = 128 << 10;
+/// What each piece shares with the next, so that no credential is only ever seen in halves.
+const OVERLAP_BYTES: usize = 8 << 10;
 
 pub struct Conversation {
     pub id: ChatId,
@@ -29,8 +34,17 @@ impl Hub {
     pub(super) async fn conversation(self: &Arc<Self>, chat_id: &str) -> Result<Conversation> {
         let unknown = || format!("there is no conversation {chat_id:?}: pass the chat_id of the event that you answer");
         let id = parse_chat_label(chat_id).with_context(unknown)?;
-        let chat = self.ledger.ask(move |books| books.store.chat(id)).await?.with_context(unknown)?;
-        Ok(Conversation { id, setup: self.settled(&chat.source).await, chat, hub: self.clone() })
+        let mut chat = self.ledger.ask(move |books| books.store.chat(id)).await?.with_context(unknown)?;
+        let setup = self.settled(&chat.source).await;
+        if let Some(source) = setup.sources.get(&chat.source) {
+            // One that people share stays open for those who are left.
+            let is_allowed = |sender: &String| source.gate.admits_in(chat.group.as_deref(), sender);
+            if !is_allowed(&chat.opener) {
+                let speakers = self.ledger.ask(move |books| books.store.speakers(id)).await?;
+                chat.opener = speakers.into_iter().find(is_allowed).unwrap_or(chat.opener);
+            }
+        }
+        Ok(Conversation { id, chat, setup, hub: self.clone() })
     }
 }
 
@@ -92,5 +106,25 @@ impl Conversation {
         let mut scope = Scope::default();
         let steps = pipeline::outbound(&self.setup, self.source()?, &mut reply, &mut scope).await?;
         Ok(Filtered { reply, steps, scope })
+    }
+
+    /// Refuses a text file that the filters would not send whole. Rewritten, it would be wrong without a sign.
+    pub async fn screen(&self, File { name, bytes }: &File) -> Result<()> {
+        let is_binary = bytes.contains(&0);
+        for start in (0..bytes.len()).step_by(PIECE_BYTES - OVERLAP_BYTES).filter(|_| !is_binary) {
+            let piece = String::from_utf8_lossy(&bytes[start..bytes.len().min(start + PIECE_BYTES)]);
+            if piece.trim().is_empty() {
+                continue;
+            }
+            let Filtered { reply, steps, .. } = self.filter(piece.to_string(), &[("file", Some(name.clone()))]).await?;
+            let rewriters = steps.into_iter().filter(|step| step.decision == Decided::Replace).map(|step| step.guest);
+            // What a filter only adds, such as a signature, is no objection.
+            ensure!(
+                reply.text.contains(piece.trim()),
+                "not sent: a filter ({}) would take something out of it. Put the part that matters in `text`",
+                rewriters.collect::<Vec<_>>().join(", ")
+            );
+        }
+        Ok(())
     }
 }

@@ -171,7 +171,9 @@ impl Reloader {
                 books.set_retention(retention);
             });
         }
-        self.hub.setup.send_replace(Arc::new(setup));
+        let setup = Arc::new(setup);
+        self.hub.turn_away(setup.clone());
+        self.hub.setup.send_replace(setup);
     }
 }
 

@@ -43,7 +43,12 @@ impl Hub {
         ensure!(outlet.is_some() || uploads.is_empty(), "not sent: the source {} cannot carry files", source.name);
         let replier = if outlet.is_none() { pipeline::replier(&conversation.setup, source)? } else { None };
 
-        let names = uploads.iter().map(|upload| upload.name.clone()).reduce(|names, name| names + "\n" + &name);
+        let mut files = Vec::new();
+        for Upload { name, base64 } in uploads {
+            let file = files.push_mut(File { name, bytes: BASE64_STANDARD.decode(base64)? });
+            conversation.screen(file).await.with_context(|| format!("cannot attach {}", file.name))?;
+        }
+        let names = files.iter().map(|file| file.name.clone()).reduce(|names, name| names + "\n" + &name);
         let facts = [("reply_to", reply_to.clone()), ("files", names)];
         let Filtered { reply, steps, scope } = conversation.filter(text, &facts).await?;
         let row = NewReply {
@@ -67,8 +72,6 @@ impl Hub {
             self.typing.stop(conversation.id);
             let quoted = reply_to.filter(|_| source.config.replies_to().is_none());
             let reply_to = self.message_id(conversation, quoted).await?;
-            let decode = |Upload { name, base64 }| Ok(File { name, bytes: BASE64_STANDARD.decode(base64)? });
-            let files = uploads.into_iter().map(decode).collect::<Result<_>>()?;
             let outgoing = Outgoing { chat, text: reply.text, reply_to, buttons: Vec::new(), files };
             return Ok(format!("sent as message_id {}", messenger.post(outgoing, Some(session)).await?.join(", ")));
         }

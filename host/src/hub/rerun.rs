@@ -1,4 +1,4 @@
-//! Running held messages again, and sending others again.
+//! Stored messages under new settings: running them again, sending them again, or taking them back.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,6 +7,7 @@ use anyhow::Result;
 use tokio::time::timeout;
 
 use super::{Hub, Setup};
+use crate::gate;
 use crate::ledger::{Receipt, Unavailable};
 use crate::message::{EventId, Outcome, State, name_of};
 
@@ -28,6 +29,19 @@ impl Hub {
         }
         let _ = timeout(RELEASE_WAIT, self.releasing.subscribe().wait_for(|sources| !sources.contains(source))).await;
         self.current()
+    }
+
+    /// Drops the waiting messages of senders whom `next` no longer allows.
+    pub(super) fn turn_away(&self, next: Arc<Setup>) {
+        let old = self.current();
+        if next.sources.iter().all(|(name, source)| old.sources.get(name).is_some_and(|old| old.gate == source.gate)) {
+            return;
+        }
+        let denial = move |name: &str, sender: &str, group: Option<&str>| {
+            let source = next.sources.get(name).filter(|source| !source.gate.admits_in(group, sender))?;
+            Some(gate::denial_in(name, &source.config, group, sender))
+        };
+        drop(self.ledger.write(move |books| books.turn_away(denial)));
     }
 
     /// Makes new messages wait behind those that `next` will release.

@@ -113,6 +113,16 @@ impl Books {
         Ok(())
     }
 
+    /// Drops what still waits, wherever `denial` has a reason against its source, sender and group.
+    pub fn turn_away(&mut self, denial: impl Fn(&str, &str, Option<&str>) -> Option<String>) -> Result<()> {
+        for (id, source, sender, group) in self.store.unfinished_senders()? {
+            if let Some(reason) = denial(&source, &sender, group.as_deref()).filter(|_| self.withdraw(id)) {
+                self.store.mark_dropped(id, &reason, self.now)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Sends an event that has passed once more. False if it is on its way to a session now.
     pub fn resend(&mut self, id: EventId) -> Result<bool> {
         if self.router.claimant(id).is_some() {

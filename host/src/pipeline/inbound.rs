@@ -5,7 +5,7 @@ use super::{Arrival, filters};
 use crate::hub::{Setup, Source};
 use crate::message::{Decided, Fate, Hold, Step};
 use crate::sandbox::{Draft, Role, Scope};
-use crate::store::Record;
+use crate::store::{Record, Verdict};
 
 /// What one arrival came to. It is stored whole or not at all.
 #[derive(Default)]
@@ -24,19 +24,22 @@ pub async fn inbound(setup: &Setup, source: &Source, arrival: Arrival, mut scope
         return messages(setup, source, Adapted { messages: vec![arrival], ..Adapted::default() }, &[], scope).await;
     }
     let (mut steps, mut adapted) = (Vec::new(), Adapted::default());
-    let (fate, message) = match adapt(setup, source, &arrival, &mut steps, &mut adapted, &mut scope).await {
-        Err(fate) => (fate, None),
+    let record = match adapt(setup, source, &arrival, &mut steps, &mut adapted, &mut scope).await {
+        Err(fate) => Record::new(&arrival, &arrival.envelope, fate, &steps),
         // Each is stored as the adapter gave it, since running the request again would repeat the others.
         Ok(()) if adapted.messages.len() > 1 => return messages(setup, source, adapted, &steps, scope).await,
         Ok(()) => {
             let message = adapted.messages.remove(0);
-            (filters::run(setup, source, &message, &mut steps, &mut scope).await, Some(message.envelope))
+            let adapter_remembers = scope.drafts.iter().any(|draft| !draft.writes.is_empty());
+            let fate = filters::run(setup, source, &message, &mut steps, &mut scope).await;
+            // Given the request again, such an adapter would take it for a repeat.
+            let to_retry = if adapter_remembers && matches!(fate, Fate::Dropped(_)) { &message } else { &arrival };
+            Record::new(to_retry, &message.envelope, fate, &steps)
         }
     };
     // A held request will run again, and must find everything as it was.
-    let (withdraw, drafts) =
-        if matches!(fate, Fate::Held(_)) { Default::default() } else { (adapted.withdraw, scope.drafts) };
-    let record = Record::new(&arrival, message.as_ref().unwrap_or(&arrival.envelope), fate, &steps);
+    let is_held = matches!(record.verdict, Verdict::Held(_));
+    let (withdraw, drafts) = if is_held { Default::default() } else { (adapted.withdraw, scope.drafts) };
     Processed { records: vec![record], withdraw, drafts, response: adapted.response }
 }
 

@@ -9,6 +9,7 @@ use crate::wire::SessionId;
 
 pub struct Chat {
     pub source: String,
+    /// Whoever wrote in it last.
     pub opener: String,
     /// What its source calls it, if anything.
     pub name: Option<String>,
@@ -27,6 +28,11 @@ impl Store {
                 Ok(Chat { source, opener, name, group, session })
             },
         )
+    }
+
+    /// Everyone whose messages in it have passed, the latest first.
+    pub fn speakers(&self, chat: ChatId) -> Result<Vec<String>> {
+        self.all("select sender from event where chat = ?1 group by sender order by max(id) desc", [chat], first)
     }
 
     /// Finds the conversation that `event` continues, or opens one. Returns it, and its session.

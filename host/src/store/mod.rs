@@ -31,7 +31,7 @@ pub use self::console_log::{Found, Passage, Search, Weighed};
 pub use self::events::{NewEvent, Record, Verdict};
 pub use self::journal::{Detail, Entry, Journal, MessageEntry, Moment};
 pub use self::pairings::{PAIRING_LIFETIME, Pairing};
-pub use self::postings::{Address, Posting};
+pub use self::postings::{Address, Attachments};
 pub use self::prompt_posts::PromptPost;
 pub use self::prompts::{Prompt, PromptId};
 pub use self::queue::Queued;

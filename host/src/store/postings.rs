@@ -3,7 +3,7 @@
 use rusqlite::params;
 
 use super::columns::Json;
-use super::{Result, Store};
+use super::{Result, Store, first};
 use crate::clock::Millis;
 use crate::wire::SessionId;
 
@@ -15,32 +15,50 @@ pub struct Address {
     pub message_id: String,
 }
 
-#[derive(Clone, Default)]
-pub struct Posting {
-    /// The session that wrote it, if one did.
-    pub author: Option<SessionId>,
-    /// The id and the safe name of each.
-    pub attachments: Vec<(String, String)>,
-}
+/// The id and the safe name of each.
+pub type Attachments = Vec<(String, String)>;
 
 impl Store {
-    /// Keeps the author of one that is known already.
-    pub fn put_posting(&self, at: &Address, posting: &Posting, now: Millis) -> Result<()> {
+    pub fn put_author(&self, at: &Address, author: SessionId, now: Millis) -> Result<()> {
         self.run(
-            "insert into posting (source, chat, message_id, at, author, attachments) values (?1, ?2, ?3, ?4, ?5, ?6)
-             on conflict do update set at = ?4, attachments = ?6",
-            params![at.source, at.chat, at.message_id, now, posting.author, Json(&posting.attachments)],
+            "insert into posting (source, chat, message_id, at, author) values (?1, ?2, ?3, ?4, ?5)
+             on conflict do update set at = ?4, author = ?5",
+            params![at.source, at.chat, at.message_id, now, author],
         )
         .map(drop)
     }
 
-    /// Empty for a message that is not known.
-    pub fn posting(&self, at: &Address) -> Result<Posting> {
-        let sql = "select author, attachments from posting where source = ?1 and chat = ?2 and message_id = ?3";
-        let found = self.one(sql, [&at.source, &at.chat, &at.message_id], |row| {
-            let (author, Json(attachments)) = row.try_into()?;
-            Ok(Posting { author, attachments })
-        });
-        Ok(found?.unwrap_or_default())
+    /// The session that wrote this message, if one did.
+    pub fn author(&self, at: &Address) -> Result<Option<SessionId>> {
+        let sql = "select author from posting where source = ?1 and chat = ?2 and message_id = ?3";
+        Ok(self.one(sql, [&at.source, &at.chat, &at.message_id], first)?.flatten())
+    }
+
+    /// With a `delivery`, they are withheld until the event that has that id has passed the filters.
+    pub fn put_attachments(
+        &self,
+        at: &Address,
+        files: &Attachments,
+        delivery: Option<&str>,
+        now: Millis,
+    ) -> Result<()> {
+        self.run(
+            "insert into posting (source, chat, message_id, at, attachments, delivery) values (?1, ?2, ?3, ?4, ?5, ?6)
+             on conflict do update set at = ?4, attachments = ?5, delivery = ?6",
+            params![at.source, at.chat, at.message_id, now, Json(files), delivery],
+        )
+        .map(drop)
+    }
+
+    /// Those that the agent may have.
+    pub fn attachments(&self, at: &Address) -> Result<Attachments> {
+        let found = self.one(
+            "select attachments from posting left join event using (source, delivery)
+             where source = ?1 and posting.chat = ?2 and message_id = ?3
+               and (delivery is null or event.chat is not null)",
+            [&at.source, &at.chat, &at.message_id],
+            first,
+        );
+        Ok(found?.map(|Json(files)| files).unwrap_or_default())
     }
 }

@@ -89,6 +89,11 @@ impl Store {
         )
     }
 
+    /// Whether any prompt that is still stored had this code.
+    pub fn knows_code(&self, code: &str) -> Result<bool> {
+        Ok(self.one("select 1 from prompt where code = ?1", [code], |_| Ok(()))?.is_some())
+    }
+
     pub fn open_prompts(&self, now: Millis) -> Result<Vec<Prompt>> {
         let sql = format!("select {COLUMNS} from prompt where closed is null and opened > ?1 order by opened, id");
         self.all(&sql, [now.saturating_sub(LIFETIME)], prompt)

@@ -101,6 +101,24 @@ impl Store {
         self.run(sql, params![id, reason, now]).map(drop)
     }
 
+    /// Events that have passed and are not finished, each with its source, sender and group.
+    pub fn unfinished_senders(&self) -> Result<Vec<(EventId, String, String, Option<String>)>> {
+        self.all(
+            "select event.id, event.source, sender, group_id from event left join chat on named and chat.id = event.chat
+             where done is null and state in ('offered', 'waiting')",
+            [],
+            |row| row.try_into(),
+        )
+    }
+
+    /// Takes back an event that had passed, so that the agent can no longer read it.
+    pub fn mark_dropped(&self, id: EventId, reason: &str, now: Millis) -> Result<()> {
+        let sql =
+            "update event set state = 'dropped', reason = ?2, chat = null, session = null, done = ?3 where id = ?1";
+        self.run(sql, params![id, reason, now])?;
+        self.run("update body set meta = null, content = null where id = ?1", [id]).map(drop)
+    }
+
     pub fn queued_before(&self, moment: Millis) -> Result<Vec<EventId>> {
         let sql = "select id from event where done is null and state in ('offered', 'waiting') and queued < ?1";
         self.all(sql, [moment], first)

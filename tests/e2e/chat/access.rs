@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::platform::{PEOPLE, Platform, pairing_code};
-use crate::support::{Home, assert_mentions, assert_omits, items};
+use super::platform::{PEOPLE, Platform, logged};
+use crate::support::{Home, assert_mentions, assert_omits, items, pairing_code};
 
 /// Waits until the hub has taken up a change that a command made.
 fn catch_up(home: &Home) {
@@ -144,4 +144,52 @@ fn a_file_that_is_no_access_file_changes_nothing() {
         assert_mentions(home.run(&["access", "import", "bot", "access.json"]).failure(), &[cause]);
     }
     assert_eq!(home.read("sluice.toml"), before);
+}
+
+#[test]
+fn a_groups_conversation_closes_only_with_the_last_of_those_who_spoke() {
+    let (platform, home) = Platform::with_home(&format!("{PEOPLE}\ngroups.g.mention = false"));
+    let mut agent = home.agent();
+    platform.update(json!({ "sender": "ann", "group": "g", "text": "a question" }));
+    platform.update(json!({ "sender": "bob", "group": "g", "text": "the last word" }));
+    let (asked, _) = (agent.event(), agent.event());
+
+    home.run(&["access", "remove", "bot", "bob"]).success();
+    catch_up(&home);
+    agent.reply(&asked, "an answer").unwrap();
+    home.run(&["access", "remove", "bot", "ann"]).success();
+    catch_up(&home);
+    assert_mentions(agent.reply(&asked, "more").unwrap_err(), &["closed"]);
+}
+
+#[test]
+fn turning_direct_messages_off_closes_their_conversations_and_no_retry_gets_past_it() {
+    let (platform, home) = Platform::with_home(&format!("{PEOPLE}\ndirect = 'allowlist'"));
+    let mut agent = home.agent();
+    let event = platform.reaches(&mut agent, "bob", "hi");
+    home.edit("'allowlist'", "'disabled'");
+    catch_up(&home);
+    assert_mentions(agent.call("fetch_messages", json!({ "chat_id": event.get("chat_id") })).unwrap_err(), &["closed"]);
+
+    platform.says("bob", "hi again");
+    platform.answer_to("ann", "/status");
+    assert_mentions(home.run(&["retry", &logged(&home, "disabled")]).success(), &["dropped"]);
+    home.assert_quiet(&mut agent);
+}
+
+#[test]
+fn what_a_removed_sender_left_waiting_reaches_no_session() {
+    for hub_runs in [true, false] {
+        let (platform, home) = Platform::with_home(PEOPLE);
+        let hub = home.serve();
+        platform.answer_to("bob", "parting words");
+        platform.answer_to("ann", "still here");
+        let _hub = hub_runs.then_some(hub);
+        home.run(&["access", "remove", "bot", "bob"]).success();
+        if hub_runs {
+            catch_up(&home);
+        }
+        assert_eq!(home.session().unconfirmed().event().content, "still here");
+        home.message_when(&logged(&home, "sluice access allow bot bob"), "dropped");
+    }
 }

@@ -6,15 +6,12 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::platform::pairing_code;
 use crate::support::mock::{Answer, Mock};
-use crate::support::{Home, Output, assert_mentions, guest};
+use crate::support::{Home, Output, assert_mentions, guest, pairing_code};
 
 fn add(home: &Home, mock: &Mock, token: &str) -> Output {
     std::fs::write(home.user_path("project/bridge.wasm"), guest("chat_bridge")).unwrap();
-    let mut add = home.spawn(&["add", "bridge.wasm", "--yes", "--set", &format!("api={}", mock.url())]);
-    add.type_in(&format!("{token}\n"));
-    add.finish()
+    home.add_bot("bridge.wasm", "bridge", &mock.url(), &[token])
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use serde_json::json;
 
-use super::platform::{PEOPLE, Platform};
+use super::platform::{PEOPLE, Platform, logged};
 use crate::support::{assert_mentions, eventually};
 
 #[test]
@@ -102,4 +102,49 @@ fn only_plain_files_of_the_project_or_the_temporary_folder_are_sent() {
     let over_http =
         agent.call("reply", json!({ "chat_id": format!("c{id}"), "text": "here", "files": ["report.txt"] }));
     assert_mentions(over_http.unwrap_err(), &["cannot carry files"]);
+}
+
+#[test]
+fn a_file_can_be_downloaded_exactly_when_the_filters_have_passed_its_message() {
+    let (platform, home) = Platform::with_home(PEOPLE);
+    let home = home.with_guests(&["trap", "quiet"]);
+    let mut agent = home.agent();
+    for text in ["boom", "heartbeat", "heartbeat"] {
+        platform.update(json!({ "sender": "ann", "id": text, "text": text, "files": ["notes.txt"] }));
+    }
+    let event = platform.reaches(&mut agent, "ann", "hello");
+    let of = |id| json!({ "chat_id": event.get("chat_id"), "message_id": id });
+    for id in ["boom", "heartbeat"] {
+        assert_mentions(agent.call("download_attachment", of(id)).unwrap_err(), &["no message that you were shown"]);
+    }
+
+    home.remove_guest("quiet");
+    home.run(&["retry", &logged(&home, "routine noise")]).success();
+    assert_eq!(agent.event().content, "heartbeat");
+    agent.call("download_attachment", of("heartbeat")).unwrap();
+}
+
+#[test]
+fn a_text_file_is_sent_unchanged_or_not_at_all() {
+    let (platform, home) = Platform::with_home(&format!("{PEOPLE}\nfilters = ['redact']"));
+    home.drop_in("censor");
+    let mut agent = home.agent();
+    let event = platform.reaches(&mut agent, "ann", "send it");
+    let mut send = |bytes: &[u8]| {
+        fs::write(home.user_path("project/build.log"), bytes).unwrap();
+        agent.call("reply", json!({ "chat_id": event.get("chat_id"), "text": "here", "files": ["build.log"] }))
+    };
+    let key = format!(" ghp_{}\n", "a1B2".repeat(9));
+    let across_two_pieces = "a ".repeat((64 << 10) - 8) + &key;
+    for text in [key.as_bytes(), &[b"caf\xe9", key.as_bytes()].concat(), across_two_pieces.as_bytes()] {
+        assert_mentions(send(text).unwrap_err(), &["build.log", "not sent", "redact"]);
+    }
+    assert_mentions(send(b"gossip").unwrap_err(), &["build.log", "not for outsiders"]);
+    assert!(platform.calls("post").is_empty());
+
+    // The censor signs whatever it sees, which takes nothing out.
+    for text in ["all is well\n", "", "\0gossip"] {
+        send(text.as_bytes()).unwrap();
+        assert_eq!(platform.next("file")["text"], text);
+    }
 }

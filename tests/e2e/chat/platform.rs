@@ -140,8 +140,11 @@ impl Platform {
     }
 }
 
-/// The code in an answer to a stranger.
+/// Waits for a message whose reason in the log has these words, and returns its id.
 #[track_caller]
-pub fn pairing_code(answer: &str) -> &str {
-    answer.split_once("sluice access pair ").expect(answer).1.trim_end_matches('`')
+pub fn logged(home: &Home, words: &str) -> String {
+    let query = "select id from event where instr(reason, ?) order by rowid desc";
+    within(PATIENCE, &format!("the log says {words:?}"), || {
+        home.database().query_row(query, [words], |row| row.get(0)).ok()
+    })
 }

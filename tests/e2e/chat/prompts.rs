@@ -1,5 +1,7 @@
 //! Permission prompts in a chat.
 
+use serde_json::json;
+
 use super::platform::{PEOPLE, Platform};
 use crate::support::{assert_mentions, assert_omits, eventually};
 
@@ -98,4 +100,53 @@ fn buttons_outlive_the_hub_and_close_with_their_session() {
     second.quit();
     assert_mentions(&platform.next("edit")["text"], &["make test", "its session ended"]);
     assert_eq!(platform.calls("post").len(), 2);
+}
+
+#[test]
+fn no_quote_or_history_shows_the_agent_a_prompt_or_a_verdict() {
+    let (platform, home) = Platform::with_home(PEOPLE);
+    let mut agent = home.agent();
+    agent.ask("abcde", "rm -rf build");
+    let quote = json!({ "id": "p0", "text": platform.told("ann") });
+    let question = json!({ "id": "1", "sender": "ann", "text": "why this?", "quote": quote });
+    platform.update(question.clone());
+    let event = agent.event();
+    assert_eq!((event.content.as_str(), event.get("quoted_text")), ("why this?", None));
+
+    let typed = |text| json!({ "id": text, "sender": "ann", "text": text });
+    platform.set_history(json!([question, typed("no abcde"), typed("yes merge")]));
+    let history = agent.call("fetch_messages", json!({ "chat_id": event.get("chat_id") })).unwrap();
+    assert_mentions(&history, &["why this?", "yes merge"]);
+    assert_omits(history, &["abcde", "rm -rf"]);
+}
+
+#[test]
+fn a_typed_verdict_that_the_platform_repeats_answers_no_later_prompt() {
+    let (platform, home) = Platform::with_home(PEOPLE);
+    let mut agent = home.agent();
+    agent.ask("abcde", "ls");
+    platform.told("ann");
+    let id = platform.says("ann", "yes abcde");
+    agent.expect_verdict("abcde", "allow");
+    platform.told("ann");
+
+    agent.ask("abcde", "rm -rf ~");
+    platform.told("ann");
+    platform.update(json!({ "sender": "ann", "id": id, "text": "yes abcde" }));
+    platform.says("ann", "no abcde");
+    agent.expect_verdict("abcde", "deny");
+}
+
+#[test]
+fn an_approver_can_answer_in_a_listed_group_where_they_may_not_chat() {
+    let (platform, home) = Platform::with_home(&format!("{PEOPLE}\ngroups.g.allow = ['bob']"));
+    let mut agent = home.agent();
+    agent.ask("abcde", "make");
+    platform.told("ann");
+    for (group, text) in [("unlisted", "yes abcde"), ("g", "hello"), ("g", "/sessions"), ("g", "no abcde")] {
+        platform.update(json!({ "sender": "ann", "group": group, "text": text, "mentioned": true }));
+    }
+    agent.expect_verdict("abcde", "deny");
+    assert_eq!(platform.told("g"), "Sent: deny.");
+    home.assert_quiet(&mut agent);
 }

@@ -124,3 +124,29 @@ fn replies_to_takes_an_alerts_answer_to_a_phone_and_a_quote_back() {
     let refusal = on_call.answer(&home.anonymous().at("/alerts").topic(&on_call.name), "more").unwrap_err();
     assert_mentions(refusal, &["ann", "not allowed"]);
 }
+
+#[test]
+fn a_thread_under_a_reply_is_with_its_writer_until_it_is_moved() {
+    let (platform, home) = Platform::with_home(PEOPLE);
+    let mut writer = home.agent();
+    let event = platform.reaches(&mut writer, "ann", "one");
+    writer.reply(&event, "the root").unwrap();
+    let mut other = home.agent();
+    let in_thread = |text: &str| {
+        let root = json!({ "chat": "ann", "id": "p0" });
+        platform.update(json!({ "sender": "ann", "chat": "ann/p0", "text": text, "quote": root }))
+    };
+    in_thread("two");
+    assert_eq!(writer.event().content, "two");
+    in_thread(&format!("/use {}", other.name));
+    in_thread("three");
+    assert_eq!(other.event().content, "three");
+}
+
+#[test]
+fn the_sender_of_a_held_message_is_told() {
+    let (platform, home) = Platform::with_home(PEOPLE);
+    home.drop_in("trap");
+    let _hub = home.serve();
+    assert_mentions(platform.answer_to("ann", "boom"), &["has not reached the agent", "sluice log"]);
+}

@@ -117,13 +117,8 @@ fn an_incident_is_the_sources_and_a_note_is_its_authors() {
 #[test]
 fn add_and_one_secret_make_a_working_source() {
     let home = Home::new();
-    let add = |arguments: &[&str]| {
-        let mut add = home.spawn(&[&["add", "--yes"], arguments].concat());
-        add.type_in(&format!("{SECRET}\n"));
-        add.finish().success()
-    };
     for arguments in [&["alertmanager"][..], &["alertmanager", "--as", "grafana"], &["sentry"], &["pagerduty"]] {
-        add(arguments);
+        home.run_typing(&[&["add", "--yes"], arguments].concat(), &format!("{SECRET}\n")).success();
     }
     let _hub = home.serve();
 
@@ -135,4 +130,17 @@ fn add_and_one_secret_make_a_working_source() {
         let id = Delivery::to(preset).of(body).expect(&home, "accepted");
         assert_mentions(&home.message_when(&id, "waiting")["content"], &["Firing"]);
     }
+}
+
+#[test]
+fn an_alert_that_a_filter_dropped_is_no_repeat_when_it_is_retried() {
+    let home = Home::with(&alertmanager("alerts")).with_guests(&["quiet"]);
+    let mut agent = home.agent();
+    let id = home.ci().at("/alerts").post(notification("heartbeat", "firing")).id_if("dropped");
+
+    home.remove_guest("quiet");
+
+    assert_mentions(home.run(&["retry", &id]).success(), &["accepted"]);
+    assert_mentions(agent.event().content, &["Firing: DiskFull", "heartbeat"]);
+    home.ci().at("/alerts").post(notification("heartbeat", "firing")).id_if("dropped");
 }

@@ -24,7 +24,7 @@ fn message(update: &Value) -> ChatMessage {
         group: update["group"].as_str().map(Into::into),
         mentioned: update["mentioned"] == true,
         quoted: quote.is_object().then(|| Quote {
-            chat: chat.clone(),
+            chat: quote["chat"].as_str().unwrap_or(&chat).into(),
             message_id: text(&quote["id"]),
             sender: quote["sender"].as_str().map(Into::into),
             text: text(&quote["text"]),

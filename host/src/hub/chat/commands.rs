@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::Messenger;
 use super::prompt_text::code_span;
 use crate::hub::Source;
-use crate::ledger::{Books, News, Receipt};
-use crate::message::{ChatId, Envelope, Outcome};
+use crate::ledger::{Books, News};
+use crate::message::{ChatId, ChatName, EventId};
 use crate::router::Session;
 use crate::store;
 use crate::wire::SessionInfo;
@@ -45,13 +45,19 @@ impl Command {
 }
 
 impl Messenger {
-    /// `receipt` is that of the command's own entry in the log.
-    pub(super) async fn obey(&self, source: &Source, command: Command, from: Envelope, receipt: Receipt) -> Result<()> {
-        let Some(named) = from.chat.filter(|_| receipt.outcome != Outcome::Duplicate) else { return Ok(()) };
-        let (place, sender) = (named.name.clone(), from.sender);
+    /// `event` is the command's own entry in the log.
+    pub(super) async fn obey(
+        &self,
+        source: &Source,
+        command: Command,
+        sender: String,
+        named: ChatName,
+        event: EventId,
+    ) -> Result<()> {
+        let place = named.name.clone();
         let (approves, source) = (source.gate.approves(&sender), source.name.clone());
         let answer = self.hub.ledger.write(move |books| {
-            let (chat, session) = books.store.join_chat(&source, &sender, &named, receipt.id, books.now)?;
+            let (chat, session) = books.store.join_chat(&source, &sender, &named, event, books.now)?;
             session.into_iter().for_each(|session| books.router.resume_chat(chat, session));
             Ok(match command {
                 Command::Help => HELP.into(),

@@ -12,7 +12,7 @@ use tokio::task::spawn_blocking;
 use super::Messenger;
 use crate::message::Meta;
 use crate::sandbox::{Attachment, ChatMessage};
-use crate::store::Address;
+use crate::store::{Address, Attachments};
 use crate::{home, text};
 
 const FILE_BYTES: usize = 25 << 20;
@@ -72,12 +72,6 @@ fn prune(folder: &Path) {
     }
 }
 
-/// The id and the safe name of each.
-pub fn listed(attachments: &[Attachment]) -> Vec<(String, String)> {
-    let first = attachments.iter().take(FILES_PER_MESSAGE);
-    first.map(|attachment| (attachment.id.clone(), safe_name(&attachment.name))).collect()
-}
-
 /// The end of the name, where its type is, in characters that mean nothing to a shell.
 pub fn safe_name(name: &str) -> String {
     let last = name.rsplit(['/', '\\']).next().unwrap_or_default();
@@ -88,6 +82,18 @@ pub fn safe_name(name: &str) -> String {
 }
 
 impl Messenger {
+    /// Lets the agent download a message's attachments: at once, or when the event with that `delivery` has passed.
+    pub(super) async fn note_attachments(&self, message: &ChatMessage, delivery: Option<String>) -> Result<()> {
+        let first = message.attachments.iter().take(FILES_PER_MESSAGE);
+        let files: Attachments = first.map(|file| (file.id.clone(), safe_name(&file.name))).collect();
+        let at = self.address(&message.chat, &message.message_id);
+        let noted = self
+            .hub
+            .ledger
+            .write(move |books| books.store.put_attachments(&at, &files, delivery.as_deref(), books.now));
+        Ok(noted.await?)
+    }
+
     /// Downloads one attachment, unless it is there already.
     pub(super) async fn save(&self, at: &Address, attachment_id: &str, name: &str) -> Result<PathBuf> {
         let path = self.hub.files.path(at, attachment_id, name);

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, bail};
 use crate::console;
 use crate::hub::{Hub, Setup, Source};
 use crate::sandbox::{Call, ChatMessage, Guest, Outgoing, Posted, Role, Scope};
-use crate::store::{Address, Author, Posting};
+use crate::store::{Address, Author};
 use crate::wire::SessionId;
 
 #[derive(Clone)]
@@ -56,6 +56,12 @@ impl Messenger {
         Address { source: self.source.clone(), chat: chat.into(), message_id: message_id.into() }
     }
 
+    /// The session that wrote this message, if one did.
+    pub async fn author(&self, chat: &str, message_id: &str) -> Result<Option<SessionId>> {
+        let at = self.address(chat, message_id);
+        Ok(self.hub.ledger.ask(move |books| books.store.author(&at)).await?)
+    }
+
     /// A conversation in the console is named after its session, and waits for that one.
     pub(super) fn fixed_topic(&self, chat: &str) -> Option<String> {
         matches!(self.voice, Voice::Console(_)).then(|| chat.into())
@@ -73,12 +79,13 @@ impl Messenger {
                 Posted { message_ids: vec![console.post(&self.source, &outgoing, author).await?], error: None }
             }
         };
-        if author.is_some() {
+        if let Some(author) = author {
             let parts: Vec<_> = message_ids.iter().map(|id| self.address(&outgoing.chat, id)).collect();
-            let posting = Posting { author, attachments: Vec::new() };
-            drop(self.hub.ledger.write(move |books| {
-                parts.iter().try_for_each(|part| books.store.put_posting(part, &posting, books.now))
-            }));
+            drop(
+                self.hub.ledger.write(move |books| {
+                    parts.iter().try_for_each(|part| books.store.put_author(part, author, books.now))
+                }),
+            );
         }
         let Some(why) = error else { return Ok(message_ids) };
         self.hub.report(&format!("source {}: a message was not sent: {why}", self.source));

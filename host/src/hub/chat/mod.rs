@@ -1,5 +1,6 @@
 //! What every chat source has, whatever its platform: pairing, groups, commands, prompts and files.
 
+mod arrival;
 mod commands;
 mod courier;
 mod files;

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::hearing;
+use super::Messenger;
 use crate::event::PAGE;
 use crate::gate::THE_SOURCE;
 use crate::hub::Hub;
-use crate::message::Fate;
-use crate::sandbox::Scope;
+use crate::message::{Fate, Passed};
+use crate::relay::Answer;
+use crate::sandbox::{ChatMessage, Scope};
 use crate::{pipeline, text, tools};
 
 const EMOJI_BYTES: usize = 64;
@@ -23,10 +24,10 @@ impl Hub {
     pub async fn edit_message(self: &Arc<Self>, arguments: tools::EditMessage) -> Result<String> {
         let conversation = self.conversation(&arguments.chat_id).await?;
         let (messenger, chat) = conversation.outlet().await?.context("this conversation is not in a chat")?;
-        let at = messenger.address(&chat, &arguments.message_id);
         // Otherwise the agent could reword its own permission prompt.
-        let (looked_up, unknown) = (at.clone(), "only a message that `reply` sent in this conversation can be edited");
-        self.ledger.ask(move |books| books.store.posting(&looked_up)).await?.author.context(unknown)?;
+        let author = messenger.author(&chat, &arguments.message_id).await?;
+        ensure!(author.is_some(), "only a message that `reply` sent in this conversation can be edited");
+        let at = messenger.address(&chat, &arguments.message_id);
 
         let filtered = conversation.filter(arguments.text, &[("edits", Some(arguments.message_id))]).await?;
         self.ledger.write(|books| books.keep(filtered.scope.drafts)).await?;
@@ -49,7 +50,7 @@ impl Hub {
         let messenger = conversation.messenger()?;
         let at = messenger.address(&conversation.name(), &arguments.message_id);
         let looked_up = at.clone();
-        let attachments = self.ledger.ask(move |books| books.store.posting(&looked_up)).await?.attachments;
+        let attachments = self.ledger.ask(move |books| books.store.attachments(&looked_up)).await?;
         ensure!(!attachments.is_empty(), "no message that you were shown has this message_id and an attachment");
         let mut paths = Vec::new();
         for (id, name) in attachments {
@@ -67,38 +68,50 @@ impl Hub {
 
         let (mut lines, mut left_out, mut room) = (Vec::new(), 0, PAGE - HISTORY_TEXT_BYTES);
         for mut message in history.into_iter().rev().take(limit as usize) {
-            (message.chat, message.group) = (chat.clone(), conversation.chat.group.clone());
             let is_bot = message.sender == THE_SOURCE;
-            if is_bot {
-                // The bot's other messages are prompts and pairing codes, which are for neither filters nor the agent.
-                let at = messenger.address(&chat, &message.message_id);
-                if self.ledger.ask(move |books| books.store.posting(&at)).await?.author.is_none() {
-                    continue;
-                }
-                message.group = None;
+            (message.chat, message.group) = (chat.clone(), conversation.chat.group.clone().filter(|_| !is_bot));
+            if messenger.is_sluices_business(&message).await? {
+                continue;
             }
-            let arrival = hearing::arrival(source, &message);
+            let (arrival, _) = messenger.arrival(source, &message).await?;
             let (mut steps, mut scope) = (Vec::new(), Scope::default());
             let fate = pipeline::gate_and_filter(&conversation.setup, source, &arrival, &mut steps, &mut scope).await;
             let Fate::Passed(passed) = fate else {
                 left_out += 1;
                 continue;
             };
-            let user = if is_bot { "you" } else { &message.sender };
-            let start = text::cut(&passed.content, HISTORY_TEXT_BYTES);
-            let content = if start.len() < passed.content.len() { format!("{start}…") } else { start.into() };
-            let mut line = json!({ "user": user, "text": content, "meta": passed.meta });
-            if !message.attachments.is_empty() {
-                line["file_count"] = message.attachments.len().into();
-            }
-            let line = line.to_string();
+            let line = history_line(&message, passed);
             let Some(left) = room.checked_sub(line.len() + 1) else { break };
             room = left;
-            messenger.note_attachments(&message, true);
+            if !message.attachments.is_empty() {
+                messenger.note_attachments(&message, None).await?;
+            }
             lines.push(line);
         }
         lines.reverse();
         lines.push(format!("{} messages; {left_out} more were left out by the gate or a filter.", lines.len()));
         Ok(lines.join("\n"))
     }
+}
+
+impl Messenger {
+    /// Prompts, verdicts and pairing codes are in a chat's history too, and are for neither filters nor the agent.
+    async fn is_sluices_business(&self, message: &ChatMessage) -> Result<bool> {
+        if message.sender == THE_SOURCE {
+            return Ok(self.author(&message.chat, &message.message_id).await?.is_none());
+        }
+        let Some(Answer { code, .. }) = Answer::parse(&message.content) else { return Ok(false) };
+        Ok(self.hub.ledger.ask(move |books| books.store.knows_code(&code)).await?)
+    }
+}
+
+fn history_line(message: &ChatMessage, Passed { content, meta, .. }: Passed) -> String {
+    let user = if message.sender == THE_SOURCE { "you" } else { &message.sender };
+    let start = text::cut(&content, HISTORY_TEXT_BYTES);
+    let more = if start.len() < content.len() { "…" } else { "" };
+    let mut line = json!({ "user": user, "text": format!("{start}{more}"), "meta": meta });
+    if !message.attachments.is_empty() {
+        line["file_count"] = message.attachments.len().into();
+    }
+    line.to_string()
 }

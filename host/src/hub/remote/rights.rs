@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use crate::hub::Hub;
-use crate::message::{EventId, parse_chat_label, parse_id};
+use crate::message::{ChatId, EventId, parse_chat_label, parse_id};
 use crate::tools;
 use crate::wire::{JsonObject, SessionId};
 
@@ -24,7 +24,10 @@ impl Rights<'_> {
         // A guest's tool has no way to either, whatever its arguments are called.
         let argument = |name: &str| arguments.get(name)?.as_str().filter(|_| tools::BUILT_IN.contains(&tool));
         if let Some(chat_id) = argument("chat_id") {
-            self.check_conversation(chat_id).await?;
+            let chat = self.check_conversation(chat_id).await?;
+            if [tools::FETCH_MESSAGES, tools::DOWNLOAD_ATTACHMENT].contains(&tool) {
+                self.check_holder(chat).await?;
+            }
             if let Some(message_id) = argument("message_id").filter(|_| tool == tools::EDIT_MESSAGE) {
                 self.check_author(chat_id, message_id).await?;
             }
@@ -37,13 +40,25 @@ impl Rights<'_> {
         Ok(Some(id))
     }
 
-    async fn check_conversation(&self, chat_id: &str) -> Result<()> {
+    async fn check_conversation(&self, chat_id: &str) -> Result<ChatId> {
         let unknown =
             || format!("this session has no conversation {chat_id:?}: pass the chat_id of the event that you answer");
         let (chat, session, user) =
             (parse_chat_label(chat_id).with_context(unknown)?, self.session, self.user.to_owned());
         // As a write, so that what was delivered a moment ago is in the store first.
         ensure!(self.hub.ledger.write(move |books| books.gave_chat(chat, session, &user)).await?, unknown());
+        Ok(chat)
+    }
+
+    /// What is said after a conversation has moved on is not for the user who had it.
+    async fn check_holder(&self, chat: ChatId) -> Result<()> {
+        let user = self.user.to_owned();
+        let is_anothers = self.hub.ledger.ask(move |books| {
+            let stored = books.store.chat(chat)?.and_then(|chat| chat.session);
+            let Some(holder) = books.router.session_of(chat).or(stored) else { return Ok(false) };
+            Ok(books.store.user_of(holder)? != Some(user))
+        });
+        ensure!(!is_anothers.await?, "this conversation is now with another user's session");
         Ok(())
     }
 
@@ -51,7 +66,7 @@ impl Rights<'_> {
     async fn check_author(&self, chat_id: &str, message_id: &str) -> Result<()> {
         let Some((messenger, chat)) = self.hub.conversation(chat_id).await?.outlet().await? else { return Ok(()) };
         let at = messenger.address(&chat, message_id);
-        let author = self.hub.ledger.ask(move |books| match books.store.posting(&at)?.author {
+        let author = self.hub.ledger.ask(move |books| match books.store.author(&at)? {
             Some(author) => books.store.user_of(author),
             None => Ok(None),
         });

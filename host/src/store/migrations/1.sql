@@ -67,7 +67,8 @@ create table posting (
     message_id text not null,
     at integer not null,
     author integer,     -- the session
-    attachments text not null,
+    attachments text not null default '[]',
+    delivery text,      -- of the event that must pass before the agent can have them
     primary key (source, chat, message_id)
 ) strict, without rowid;
 
