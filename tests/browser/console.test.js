@@ -5,14 +5,15 @@ import { once } from "node:events";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { Agent, launch, look, ready, serve, sluice } from "./harness.js";
+import { pathToFileURL } from "node:url";
+import { Agent, launch, look, openConsole, ready, serve, sluice } from "./harness.js";
 
 const ATTACK = '<img src=x onerror="window.attacked=1"><script>window.attacked=1</script>';
 const SVG = '<svg xmlns="http://www.w3.org/2000/svg" onload="window.attacked=1"/>';
 const CREDENTIAL = `ghp_${"k3Xq9ZtB7".repeat(4)}`;
 
 let hub = await serve();
-const link = await sluice("console", "--no-open");
+const { link, argument } = await openConsole();
 const { origin } = new URL(link);
 await ready();
 
@@ -26,10 +27,11 @@ page.on(
   "console",
   (line) => /Content Security|Trusted/.test(line.text()) && faults.push(line.text()),
 );
-page.on(
-  "request",
-  (request) => new URL(request.url()).origin === origin || faults.push(request.url()),
-);
+const handover = pathToFileURL(argument).href;
+page.on("request", (request) => {
+  const url = request.url();
+  if (url !== handover && new URL(url).origin !== origin) faults.push(url);
+});
 
 /** @type {Agent} */
 let agent;
@@ -67,7 +69,7 @@ test("only the link opens it, and only once", async () => {
   await page.goto(`${origin}/console`);
   await see("Sign in from your terminal");
   await look(page, "signed-out");
-  await page.goto(link);
+  await page.goto(handover);
   await see("No session is open");
   assert.equal(page.url(), `${origin}/console`);
   assert.equal(await page.evaluate(() => document.cookie), "");
@@ -76,6 +78,8 @@ test("only the link opens it, and only once", async () => {
   const stranger = await browser.newPage();
   await stranger.goto(link);
   await stranger.getByText("expired or been used").waitFor();
+  await stranger.goto(await sluice("console", "--no-open"));
+  await stranger.getByText("No session is open").waitFor();
   await stranger.close();
   await go("Messages");
   await see("No messages yet");

@@ -2,7 +2,7 @@
 
 import { execFile, spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -16,6 +16,19 @@ const CHANNEL = "notifications/claude/channel";
 /** @param {string[]} words */
 export async function sluice(...words) {
   return (await promisify(execFile)(SLUICE, words)).stdout.trim();
+}
+
+/** Runs `sluice console`, and returns the link that it prints and what it gives the browser. */
+export async function openConsole() {
+  const [folder, opened] = [join(homedir(), "openers"), join(homedir(), "opened")];
+  mkdirSync(folder);
+  const script = `#!/bin/sh\nprintf %s "$1" > "$HOME/opening" && mv "$HOME/opening" "$HOME/opened"`;
+  for (const name of ["xdg-open", "open"])
+    writeFileSync(join(folder, name), script, { mode: 0o700 });
+  const env = { ...process.env, PATH: folder + delimiter + PATH };
+  const { stdout } = await promisify(execFile)(SLUICE, ["console"], { env });
+  while (!existsSync(opened)) await setTimeout(50);
+  return { link: stdout.trim(), argument: readFileSync(opened, "utf8") };
 }
 
 /** Waits until a hub listens, with every guest compiled. */

@@ -13,7 +13,7 @@ use crate::clock::MINUTE;
 use crate::config::edit::{self, Editor};
 use crate::config::{Auth, Config, SourceConfig};
 use crate::console::{self, Key, LINK_LIFETIME, OPERATOR};
-use crate::home::Home;
+use crate::home::{self, Home};
 use crate::message::name_of;
 use crate::wire::status::Status;
 use crate::{process, text};
@@ -49,8 +49,10 @@ pub async fn run(home: &Home, args: &Args) -> Result<()> {
     let stop = process::prepare()?;
     say!("{link}");
     text::warn(&format!("that link signs in one browser, within {} minutes", LINK_LIFETIME / MINUTE));
-    if !args.no_open && open(&link).is_err() {
-        text::warn(&format!("cannot run {OPENER}: open the link yourself"));
+    if !args.no_open
+        && let Err(error) = open(home, &link)
+    {
+        text::warn(&format!("{error:#}: open the link yourself"));
     }
     if status.hub.is_none() {
         text::warn("no hub was running, so this command runs one until you press Ctrl-C");
@@ -94,9 +96,16 @@ fn on_loopback(listen: SocketAddr) -> Result<SocketAddr> {
     Ok(SocketAddr::new(ip, listen.port()))
 }
 
-/// In a process group of its own, so that Ctrl-C here does not close the browser.
-fn open(link: &str) -> std::io::Result<()> {
+/// By way of a private file, since every user of the machine can read a command line.
+fn open(home: &Home, link: &str) -> Result<()> {
+    let path = home.state().join("console.html");
+    let page = format!(
+        r#"<!doctype html><title>Sluice</title><meta name="color-scheme" content="light dark">
+<meta http-equiv="refresh" content="0; url={link}"><a href="{link}">Open the console</a>"#
+    );
+    home::replace_file(&path, page.as_bytes())?;
     let mut opener = tokio::process::Command::new(OPENER);
-    opener.arg(link).process_group(0).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    opener.spawn().map(drop)
+    // In a process group of its own, so that Ctrl-C here does not close the browser.
+    opener.arg(path).process_group(0).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    opener.spawn().map(drop).with_context(|| format!("cannot run {OPENER}"))
 }

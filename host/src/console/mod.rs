@@ -76,10 +76,15 @@ pub async fn serve(hub: &Arc<Hub>, request: Request, is_near: bool) -> Response 
 }
 
 async fn route(hub: &Arc<Hub>, head: &Parts, body: Body, is_near: bool) -> Answer {
-    if !is_near || ingress::require_local(&head.headers).is_err() {
+    let (method, path) = (head.method.as_str(), &head.uri.path()[PATH.len()..]);
+    let mut headers = head.headers.clone();
+    // A browser comes from the file that `sluice console` writes, which is another site. The page holds no data.
+    if path.is_empty() && headers.get("sec-fetch-dest").is_some_and(|wanted| wanted == "document") {
+        headers.remove("sec-fetch-site");
+    }
+    if !is_near || ingress::require_local(&headers).is_err() {
         return Err(Refusal::forbidden("the console opens only on its own machine: run `sluice console` there"));
     }
-    let (method, path) = (head.method.as_str(), &head.uri.path()[PATH.len()..]);
     let Some(endpoint) = path.strip_prefix("/api/") else {
         return assets::serve(path).filter(|_| method == "GET").ok_or_else(|| not_found("such page"));
     };

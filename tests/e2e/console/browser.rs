@@ -1,9 +1,6 @@
 //! The page itself: tests/browser drives it in Chromium, in a home that is made here.
 
-use std::path::Path;
-use std::process::Command;
-
-use crate::support::{Home, Process};
+use crate::support::{Home, Process, npm_install};
 
 const SETTINGS: &str = r#"
 [sources.deploys]
@@ -28,8 +25,7 @@ const PAIRING: &str = "insert into pairing values ('k7m2qx', 'telegram', '555012
 #[test]
 #[ignore = "needs Node.js, the npm registry and Chromium"]
 fn the_page_works_in_chromium() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/browser");
-    Process::piped(Command::new("npm").arg("install").current_dir(&folder)).finish().success();
+    let folder = npm_install("tests/browser");
 
     let home = Home::with(SETTINGS).with_guests(&["trap"]);
     drop(home.serve());

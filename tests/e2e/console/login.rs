@@ -7,7 +7,7 @@ use rustix::process::Signal;
 use serde_json::json;
 
 use super::{Visitor, new_token, signing_in, token_in};
-use crate::support::{DEV_TOKEN, Home, Process, assert_mentions, eventually};
+use crate::support::{Caller, DEV_TOKEN, Home, Process, assert_mentions, assert_omits, eventually};
 
 const READS: [&str; 8] = ["summary", "events", "chat", "file", "messages", "message", "overview", "traffic"];
 const ACTS: [&str; 5] = ["chat", "file", "verdict", "retry", "dry-run"];
@@ -71,6 +71,17 @@ fn other_origins_hosts_and_tunnels_are_refused() {
 }
 
 #[test]
+fn a_navigation_from_elsewhere_gets_the_page_and_nothing_more() {
+    let home = Home::new();
+    let _hub = home.serve();
+    let arriving = |caller: Caller| caller.header("Sec-Fetch-Site", "cross-site").header("Sec-Fetch-Dest", "document");
+
+    arriving(home.anonymous().at("/console")).get().expect(200);
+    arriving(home.anonymous().at("/console")).header("Host", "rebound.example").get().expect(403);
+    arriving(Visitor::of(&home).at("summary")).get().expect(403);
+}
+
+#[test]
 fn the_path_is_never_a_sources() {
     let home = Home::new();
     let _hub = home.serve();
@@ -122,9 +133,14 @@ fn with_no_hub_the_command_opens_a_browser_and_runs_one() {
     let command = Process::piped(home.command(&["console"]).env("PATH", home.user_path("")));
     command.stderr.wait_for("Ctrl-C");
     let opened = || fs::read_to_string(home.user_path("opened")).unwrap_or_default();
-    eventually("the printed link is opened", || opened().ends_with('\n') && opened() == command.stdout.text());
+    eventually("the browser is opened", || opened().ends_with('\n') && command.stdout.text().ends_with('\n'));
 
-    let visitor = Visitor::with(&home, &token_in(&home, &opened()));
+    // Anyone on the machine can read a command line.
+    let token = token_in(&home, &command.stdout.text());
+    assert_omits(opened(), &[&token]);
+    assert_eq!(fs::metadata(opened().trim()).unwrap().permissions().mode() & 0o777, 0o600);
+    assert_mentions(fs::read_to_string(opened().trim()).unwrap(), &[&token]);
+    let visitor = Visitor::with(&home, &token);
     assert_eq!(visitor.get("overview")["hub"]["pid"], command.id());
     command.signal(Signal::INT);
     command.finish().success();
