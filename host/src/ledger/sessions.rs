@@ -19,6 +19,7 @@ const GRACE: Millis = 3 * SECOND;
 impl Books {
     /// Picks up where the last hub stopped, however it stopped.
     pub(super) fn take_over(&mut self) -> Result<()> {
+        self.router.reserve_names(self.store.local_names()?);
         let mut perhaps_written = BTreeMap::new();
         for (mut standing, hosted) in self.store.open_sessions()? {
             let SessionInfo { id, pid, ref remote, .. } = standing.info;

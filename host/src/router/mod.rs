@@ -94,6 +94,8 @@ pub struct Router {
     unmatched: Queue,
     /// The session that each conversation stays with.
     chats: HashMap<ChatId, SessionId>,
+    /// Of sessions on the hub's machine, open or not.
+    local_names: HashSet<String>,
     /// When each offer runs out, soonest first.
     offer_ends: VecDeque<(Millis, SessionId, EventId)>,
     routes: HashSet<Arc<Route>>,
@@ -138,6 +140,9 @@ impl Router {
 
     /// A session has started or reconnected, or its topics have changed.
     pub fn attach(&mut self, info: SessionInfo, now: Millis) {
+        if info.remote.is_none() && !info.name.is_empty() {
+            self.local_names.insert(info.name.clone());
+        }
         let session = self.sessions.entry(info.id).or_insert_with(|| {
             Session::new(Standing {
                 info: info.clone(),

@@ -5,7 +5,7 @@ use std::mem::take;
 
 use super::{Queue, Router, Session, Ticket};
 use crate::message::{ChatId, EventId};
-use crate::wire::SessionId;
+use crate::wire::{Remote, SessionId};
 
 impl Router {
     /// Keeps a conversation with the session that had it, if that is still here.
@@ -25,6 +25,16 @@ impl Router {
 
     pub fn session_of(&self, chat: ChatId) -> Option<SessionId> {
         self.chats.get(&chat).copied()
+    }
+
+    /// Keeps what is sent to these names from sessions on other machines.
+    pub fn reserve_names(&mut self, names: impl IntoIterator<Item = String>) {
+        self.local_names.extend(names);
+    }
+
+    /// Whether a session on another machine can subscribe to the topic.
+    pub fn is_open_to(&self, remote: &Remote, topic: &str) -> bool {
+        !self.local_names.contains(topic) && remote.allows(topic)
     }
 
     pub(super) fn place(&mut self, id: EventId, ticket: Ticket) {
@@ -74,8 +84,11 @@ impl Router {
         if let Some(owner) = owner.filter(|owner| !self.sessions[owner].seen.contains(&id)) {
             return Some(*owner);
         }
+        let topic = ticket.route.topic.as_deref().unwrap_or_default();
         let ranked = self.sessions.iter().filter_map(|(&candidate, session)| {
-            let closeness = session.closeness(ticket).or(session.seen.contains(&id).then_some(0))?;
+            let is_open = session.standing.info.remote.as_ref().is_none_or(|remote| self.is_open_to(remote, topic));
+            let closeness =
+                session.closeness(ticket).filter(|_| is_open).or(session.seen.contains(&id).then_some(0))?;
             let last_turn = session.last_turn(ticket);
             Some((
                 closeness,

@@ -83,11 +83,7 @@ impl Session {
 
     /// `None` if it does not subscribe. Events without a topic match any ordinary session.
     pub fn closeness(&self, ticket: &Ticket) -> Option<Closeness> {
-        let (info, topic) = (&self.standing.info, ticket.route.topic.as_deref());
-        if info.remote.as_ref().is_some_and(|remote| !remote.allows(topic.unwrap_or_default())) {
-            return None;
-        }
-        let Some(topic) = topic else { return (!info.topics_only).then_some(0) };
+        let Some(topic) = &ticket.route.topic else { return (!self.standing.info.topics_only).then_some(0) };
         self.subscription_to(topic).map(|(closeness, _)| closeness)
     }
 

@@ -40,7 +40,13 @@ impl Store {
         let before = horizon(retention, now);
         self.run("delete from reply where at < ?1", [before])?;
         self.run("delete from notice where at < ?1", [before])?;
-        self.run("delete from session where ended < ?1", [before])?;
+        // A name that is forgotten is open to other machines, so one that is still addressed stays.
+        self.run(
+            "delete from session where ended < ?1 and id not in (
+                 select max(id) from session where user is null group by name having name in
+                     (select topic from chat union select topic from event where done is null))",
+            [before],
+        )?;
         self.run("delete from prompt where closed < ?1", [before.min(now.saturating_sub(REMEMBERED))])?;
         self.run("delete from prompt_post where prompt not in (select id from prompt)", [])?;
         self.run("delete from console_post where at < ?1", [before])?;

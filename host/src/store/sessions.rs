@@ -27,6 +27,11 @@ impl Store {
         })
     }
 
+    /// Of the sessions that this machine has had, as far back as any are kept.
+    pub fn local_names(&self) -> Result<Vec<String>> {
+        self.all("select distinct name from session where user is null and name != ''", [], first)
+    }
+
     /// Also closes its prompts.
     pub fn end_session(&self, id: SessionId, now: Millis) -> Result<()> {
         self.run("update session set ended = ?2, standing = '' where id = ?1", [id, now])?;

@@ -17,6 +17,8 @@ use crate::event::Event;
 use crate::message::EventId;
 use crate::relay::{self, Behavior};
 
+const USERS_TOPIC: &str = "user:";
+
 pub type SessionId = u64;
 /// Counts a link's requests and prompts, to match each with its answer.
 pub type Serial = u64;
@@ -44,14 +46,22 @@ pub struct SessionInfo {
 pub struct Remote {
     /// Its NATS user.
     pub user: String,
-    /// Globs of the only topics that it may receive.
+    /// Globs of the only shared topics that it may receive.
     pub allowed: Option<Vec<String>>,
     /// How long it may be without a connection.
     pub grace: Millis,
 }
 
 impl Remote {
+    /// What the hub calls a session of `user`. No other user can have that name, or receive it as a topic.
+    pub fn session_name(user: &str, chosen: &str) -> String {
+        format!("{USERS_TOPIC}{user}/{chosen}")
+    }
+
     pub fn allows(&self, topic: &str) -> bool {
+        if let Some((owner, _)) = topic.strip_prefix(USERS_TOPIC).and_then(|rest| rest.split_once('/')) {
+            return owner == self.user;
+        }
         self.allowed.as_ref().is_none_or(|globs| globs.iter().any(|glob| WildMatch::new(glob).matches(topic)))
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::*;
 use crate::telegram::limits::upload;
 use crate::telegram::mock::{Bot, Telegram};
-use crate::telegram::{direct, home_with, merged};
+use crate::telegram::{direct, home_with};
 
 fn with_bot(settings: &str) -> (Telegram, Bot, Fleet) {
     let telegram = Telegram::start();
@@ -64,6 +64,47 @@ fn a_file_of_many_times_the_servers_limit_goes_both_ways() {
     agent.call("reply", json!({ "chat_id": chat_id, "text": "back", "files": ["copy.bin"] })).unwrap();
 
     assert_eq!(bot.calls("sendDocument")[0]["document"], upload("copy.bin", &bytes));
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_conversation_that_was_moved_to_a_session_waits_for_its_user() {
+    let (_telegram, bot, fleet) = with_bot("");
+    let (alices_home, bobs_home) = (fleet.home_of("alice"), fleet.home_of("bob"));
+    let mut alice = alices_home.session_named("web").connected();
+    fleet.confirm(&mut alice);
+    let mut bob = bobs_home.session_named("web").topic("*").connected();
+    fleet.confirm(&mut bob);
+    bot.deliver(direct(&format!("/use {}", alice.name)));
+    bot.deliver(direct("hello"));
+    fleet.hub.message_when(alice.event().id(), "delivered");
+    alice.quit();
+    fleet.hub.status_when("alice's session has gone", |now| items(&now["sessions"]).len() == 1);
+
+    bot.deliver(direct("private"));
+
+    fleet.hub.status_when("it waits", |now| now["queue"]["unmatched"][0]["topic"] == "user:alice/web");
+    fleet.hub.assert_quiet(&mut bob);
+    assert_eq!(alices_home.session_named("web").connected().event().content, "private");
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_user_reads_no_more_of_a_conversation_once_it_is_anothers() {
+    let (_telegram, bot, fleet) = with_bot("");
+    let mut alice = fleet.laptop("alice");
+    bot.deliver(direct("hello"));
+    let chat_id = alice.agent.event().get("chat_id").unwrap().to_owned();
+    let mut bob = fleet.laptop("bob");
+    bot.deliver(direct(&format!("/use {}", bob.agent.name)));
+    send_file(&bot, "private", b"for bob");
+    let file = json!({ "chat_id": chat_id, "message_id": bob.agent.event().get("message_id") });
+
+    for (tool, arguments) in [("download_attachment", file.clone()), ("fetch_messages", json!({ "chat_id": chat_id }))]
+    {
+        assert_mentions(alice.agent.call(tool, arguments).unwrap_err(), &["with another user's session"]);
+    }
+    bob.agent.call("download_attachment", file).unwrap();
 }
 
 #[test]

@@ -42,7 +42,7 @@ impl Fleet {
 
     fn of(cluster: Cluster, hub: Home, settings: &str) -> Self {
         let nats = nats_table("hub", "hub", &cluster.urls());
-        hub.write("secrets.env", format!("{}NATS_PASSWORD={}\n", hub.read("secrets.env"), password("hub")));
+        hub.add_secret("NATS_PASSWORD", &password("hub"));
         hub.write("sluice.toml", format!("{}\n{nats}{settings}", hub.read("sluice.toml")));
         Self { server: hub.serve(), hub, cluster }
     }
@@ -90,7 +90,8 @@ fn nats_table(role: &str, user: &str, urls: &[String]) -> String {
 }
 
 fn remote_home(user: &str, urls: &[String]) -> Home {
-    let home = Home::new();
+    let mut home = Home::new();
+    home.nats_user = Some(user.into());
     home.write("sluice.toml", nats_table("link", user, urls));
     home.write("secrets.env", format!("NATS_PASSWORD={}\n", password(user)));
     home

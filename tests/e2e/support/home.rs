@@ -1,19 +1,13 @@
-//! A temporary user with a Sluice home, a port of its own, and the command line.
+//! A temporary user with a Sluice home and a port of its own.
 
-use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File};
 use std::net::{SocketAddr, TcpListener};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt, symlink};
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use serde_json::Value;
 use tempfile::TempDir;
 
-use super::guests::COMPILE_PATIENCE;
-use super::process::Output;
-use super::{Caller, PATIENCE, Process, eventually, items, within};
+use super::Caller;
 
 pub const DEV_TOKEN: &str = "dev-4f9c2e7a1b8d6035c7e1";
 pub const CI_TOKEN: &str = "ci-90b3d5a8e2f7146c0a9d";
@@ -36,6 +30,8 @@ const PORTS: std::ops::Range<u16> = 20_000..30_000;
 pub struct Home {
     user: TempDir,
     pub address: SocketAddr,
+    /// Set if its hub is on another machine.
+    pub nats_user: Option<String>,
     _port_claim: File,
 }
 
@@ -58,7 +54,7 @@ impl Home {
     /// A user who has not run `sluice init` yet.
     pub fn unmade() -> Self {
         let (address, _port_claim) = claim_port();
-        let home = Self { user: TempDir::new().unwrap(), address, _port_claim };
+        let home = Self { user: TempDir::new().unwrap(), address, nats_user: None, _port_claim };
         make_private_folder(&home.user_path("project"));
         home
     }
@@ -74,6 +70,11 @@ impl Home {
     /// A path in the Sluice home.
     pub fn path(&self, name: &str) -> PathBuf {
         self.user_path(".sluice").join(name)
+    }
+
+    /// `$HOME`.
+    pub fn user_folder(&self) -> &Path {
+        self.user.path()
     }
 
     /// A path in `$HOME`.
@@ -104,7 +105,7 @@ impl Home {
         let marker = format!("edit-{}", fastrand::u32(..));
         let source = format!("[sources.{marker}]\npath = '/{marker}'\nauth = 'none'");
         self.configure(&format!("{settings}\n{source}"));
-        self.status_when("the edit applies", |now| now["sources"].to_string().contains(&marker));
+        self.state_when(&marker);
         self.ready_hub();
     }
 
@@ -129,85 +130,6 @@ impl Home {
 
     pub fn ci(&self) -> Caller {
         self.anonymous().bearer(CI_TOKEN)
-    }
-
-    /// Any program, run as this user in the project folder with nothing inherited but PATH.
-    pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut command = Command::new(program);
-        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
-        command.env("HOME", self.user.path()).current_dir(self.user_path("project"));
-        command
-    }
-
-    pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = self.program(env!("CARGO_BIN_EXE_sluice"));
-        command.args(arguments);
-        command
-    }
-
-    pub fn spawn(&self, arguments: &[&str]) -> Process {
-        Process::piped(&mut self.command(arguments))
-    }
-
-    #[track_caller]
-    pub fn run(&self, arguments: &[&str]) -> Output {
-        self.spawn(arguments).finish()
-    }
-
-    /// Starts `sluice serve`, and waits until a hub is ready.
-    #[track_caller]
-    pub fn serve(&self) -> Process {
-        let server = self.spawn(&["serve"]);
-        self.ready_hub();
-        server
-    }
-
-    /// Waits until a hub listens and has compiled its guests. Returns its process id.
-    #[track_caller]
-    pub fn ready_hub(&self) -> u32 {
-        // Asking for the status any sooner would make that command the hub.
-        eventually("a hub runs", || UnixStream::connect(self.path("state/hub.sock")).is_ok());
-        self.status_when("the hub listens", |status| status["hub"]["listening"] == true);
-        within(COMPILE_PATIENCE, "the guests are compiled", || {
-            let status = self.status();
-            let ready = items(&status["guests"]).iter().all(|guest| guest["state"] != "compiling");
-            status["hub"]["pid"].as_u64().filter(|_| ready)?.try_into().ok()
-        })
-    }
-
-    #[track_caller]
-    pub fn status(&self) -> Value {
-        serde_json::from_str(&self.run(&["status", "--json"]).success()).unwrap()
-    }
-
-    /// Waits until the status meets `condition`, and returns it.
-    #[track_caller]
-    pub fn status_when(&self, what: &str, condition: impl Fn(&Value) -> bool) -> Value {
-        within(PATIENCE, what, || Some(self.status()).filter(&condition))
-    }
-
-    /// The latest entries of the log that are of one `kind`, oldest first.
-    #[track_caller]
-    pub fn log(&self, kind: &str) -> Vec<Value> {
-        let lines = self.run(&["log", "--json"]).success();
-        let entries = lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-        entries.filter(|entry| entry["kind"] == kind).collect()
-    }
-
-    /// Waits until a problem shows both on the hub's stderr and in the log.
-    #[track_caller]
-    pub fn reported(&self, hub: &Process, problem: &str) {
-        hub.stderr.wait_for(problem);
-        eventually("the log has it", || Value::from(self.log("notice")).to_string().contains(problem));
-    }
-
-    /// Waits until a message is in `state`, and returns all that the log knows of it.
-    #[track_caller]
-    pub fn message_when(&self, id: &str, state: &str) -> Value {
-        within(PATIENCE, &format!("message {id} is {state}"), || {
-            let message: Value = serde_json::from_str(&self.run(&["log", "--json", id]).success()).unwrap();
-            (message["state"] == state).then_some(message)
-        })
     }
 }
 

@@ -19,8 +19,13 @@ pub struct Session<'a> {
 
 impl Home {
     pub fn session(&self) -> Session<'_> {
-        let name = format!("session-{}", SESSIONS.fetch_add(1, Ordering::Relaxed));
-        let command = self.command(&["mcp", "--name", &name]);
+        self.session_named(&format!("session-{}", SESSIONS.fetch_add(1, Ordering::Relaxed)))
+    }
+
+    /// The agent's `name` is the one that the hub knows it by.
+    pub fn session_named(&self, name: &str) -> Session<'_> {
+        let command = self.command(&["mcp", "--name", name]);
+        let name = self.nats_user.as_ref().map_or(name.into(), |user| format!("user:{user}/{name}"));
         Session { home: self, command, dialect: "claude", name }
     }
 

@@ -14,12 +14,14 @@ use crate::config::NatsRole;
 use crate::event::Event;
 use crate::hub::Hub;
 use crate::message::EventId;
-use crate::tools;
 use crate::wire::status::Status;
 use crate::wire::{self, Answer, HubEnd, Question, Remote, Serial, SessionId, SessionInfo, ToHub, ToLink};
+use crate::{relay, tools};
 
 /// Of a session's name, project and topics together. They are stored again with each push.
 const DESCRIPTION_BYTES: usize = 8 * 1024;
+/// Of a prompt, which is stored and shown to every approver whole.
+const PROMPT_BYTES: usize = 1 << 20;
 const CALLS_AT_ONCE: usize = 64;
 
 pub struct Guard {
@@ -54,7 +56,10 @@ impl Guard {
                     Some(message) => guard.pass_up(message).await,
                     None => break,
                 },
-                Some(message) = from_hub.recv() => guard.pass_down(message).await,
+                message = from_hub.recv() => match message {
+                    Some(message) => guard.pass_down(message).await,
+                    None => break,
+                },
                 _ = setup.changed() => guard.session.clone().into_iter().for_each(|session| guard.attach(session)),
             }
         }
@@ -67,15 +72,17 @@ impl Guard {
                 Err(error) => _ = self.to_link.send(ToLink::Notice(Event::cannot_receive(&error.to_string()))),
             },
             ToHub::KeepsFilesIn(folder) => self.attachments.folder = folder,
-            ToHub::Ask(serial, question) => match self.vet_question(&question).await {
+            ToHub::Ask(serial, question) => match self.vet_question(serial, &question).await {
                 Ok(asked) => {
                     self.asked.insert(serial, asked);
                     let _ = self.to_hub.send(ToHub::Ask(serial, question));
                 }
                 Err(error) => _ = self.to_link.send(ToLink::Answer(serial, Err(format!("{error:#}")))),
             },
-            // The store could not hold it, and would fail everyone else's writes with it.
-            ToHub::Prompt(serial, _) if i64::try_from(serial).is_err() => {}
+            ToHub::Prompt(_, request) if size_of_prompt(&request) > PROMPT_BYTES => {
+                let (user, most) = (&self.user, PROMPT_BYTES >> 20);
+                self.hub.report(&format!("a prompt of {user} is over {most} MiB: answer it in its terminal"));
+            }
             ToHub::Prompt(..) | ToHub::Written(_) | ToHub::Leave => _ = self.to_hub.send(message),
         }
     }
@@ -84,7 +91,7 @@ impl Guard {
         match &mut message {
             ToLink::Push(push) => self.attachments.of_event(&mut push.event).await,
             ToLink::Answer(serial, answer) => match (self.asked.remove(serial), answer) {
-                (_, Ok(Answer::Status(status))) => self.narrow(status),
+                (_, Ok(Answer::Status(status))) => self.narrow(status).await,
                 (Some(Asked::Paths), Ok(Answer::Tool(output))) => self.attachments.of_download(output).await,
                 (Some(Asked::Event(id)), Ok(Answer::Tool(output))) if !output.is_error => {
                     self.attachments.of_tagged(vec![id], &mut output.text).await
@@ -99,13 +106,19 @@ impl Guard {
         let _ = self.to_link.send(message);
     }
 
-    fn vet_session(&self, claimed: SessionInfo) -> Result<SessionInfo> {
+    fn vet_session(&self, mut claimed: SessionInfo) -> Result<SessionInfo> {
         let words = claimed.topics.iter().chain([&claimed.name, &claimed.project]);
         ensure!(
             words.map(|word| word.len() + 1).sum::<usize>() <= DESCRIPTION_BYTES,
             "a remote session's name, project and topics may have {DESCRIPTION_BYTES} bytes in all: use globs"
         );
+        let name = Remote::session_name(&self.user, &claimed.name);
+        // Only one, since `--topic` may have asked for the bare name too.
+        if let Some(own) = claimed.topics.iter_mut().find(|topic| **topic == claimed.name) {
+            own.clone_from(&name);
+        }
         Ok(SessionInfo {
+            name,
             id: self.session.as_ref().map_or_else(|| session_id(&self.user, claimed.id), |session| session.id),
             // Approvers are shown this, and must know who asks.
             project: format!("{}:{}", self.user, claimed.project),
@@ -130,7 +143,9 @@ impl Guard {
         }
     }
 
-    async fn vet_question(&self, question: &Question) -> Result<Asked> {
+    async fn vet_question(&self, serial: Serial, question: &Question) -> Result<Asked> {
+        // Otherwise one call's text could pass for another's list of files to send.
+        ensure!(!self.asked.contains_key(&serial), "call {serial} is already in progress");
         ensure!(self.asked.len() < CALLS_AT_ONCE, "a session may have {CALLS_AT_ONCE} calls in progress");
         match question {
             Question::Status { .. } => Ok(Asked::Other),
@@ -148,12 +163,20 @@ impl Guard {
     }
 
     /// Leaves out what is others' business. The reason for a hold may quote a message.
-    fn narrow(&self, status: &mut Status) {
-        let terms = self.terms();
+    async fn narrow(&self, status: &mut Status) {
+        let (terms, mut unmatched) = (self.terms(), std::mem::take(&mut status.queue.unmatched));
+        let open = self.hub.ledger.ask(move |books| {
+            unmatched.retain(|waiting| books.router.is_open_to(&terms, &waiting.topic));
+            Ok(unmatched)
+        });
+        status.queue.unmatched = open.await.unwrap_or_default();
         status.sessions.retain(|session| session.user.as_ref() == Some(&self.user));
-        status.queue.unmatched.retain(|waiting| terms.allows(&waiting.topic));
         status.held.clear();
     }
+}
+
+fn size_of_prompt(relay::Request { request_id, tool_name, description, input_preview }: &relay::Request) -> usize {
+    request_id.len() + tool_name.len() + description.len() + input_preview.len()
 }
 
 /// The same each time that the link connects, and out of any other user's reach.
