@@ -23,7 +23,7 @@
 //! Whatever a guest prints goes to its log, which `sluice log ID` shows.
 //!
 //! With grants in sluice.toml, a guest can also use [`store`], [`http`] and [`websocket`].
-//! A guest that speaks a platform uses [`adapter`] and [`source`], and a chat bot [`chat`].
+//! A guest that speaks a platform uses [`adapter`], [`source`] and [`json`], and a chat bot [`chat`].
 
 pub mod adapter;
 #[doc(hidden)]
@@ -31,6 +31,7 @@ pub mod bindings;
 pub mod chat;
 mod config;
 pub mod http;
+pub mod json;
 pub mod manifest;
 #[cfg(feature = "markdown")]
 pub mod markdown;

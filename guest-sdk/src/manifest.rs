@@ -12,7 +12,7 @@
 //! ```
 
 use std::fmt;
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr};
 
 use serde::Deserialize;
 
@@ -36,10 +36,26 @@ impl Address {
         &self.path
     }
 
-    pub fn is_loopback(&self) -> bool {
+    pub fn scheme(&self) -> &str {
+        &self.scheme
+    }
+
+    /// If the host is written as one, or is `localhost`.
+    pub fn ip(&self) -> Option<IpAddr> {
         let has_port = |(_, port): &(&str, &str)| port.parse::<u16>().is_ok();
-        let name = self.host.rsplit_once(':').filter(has_port).map_or(&*self.host, |(name, _)| name);
-        name == "localhost" || name.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+        match self.host.rsplit_once(':').filter(has_port).map_or(&*self.host, |(name, _)| name) {
+            "localhost" => Some(Ipv4Addr::LOCALHOST.into()),
+            name => name.trim_matches(['[', ']']).parse().ok(),
+        }
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        self.ip().is_some_and(|ip| ip.is_loopback())
+    }
+
+    /// The same server, for WebSockets.
+    pub fn websocket(&self) -> Self {
+        Self { scheme: self.scheme.replace("http", "ws"), ..self.clone() }
     }
 
     /// An item of `hosts`, in TOML.

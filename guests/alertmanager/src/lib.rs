@@ -4,11 +4,11 @@ mod payload;
 #[cfg(test)]
 mod tests;
 
-use alerts::json::{first, parsed};
 use alerts::words::{field, link};
-use alerts::{Alert, Settings, announce, fingerprint};
+use alerts::{Alert, Settings, announce, fingerprint, parsed};
 use sluice_guest::Result;
 use sluice_guest::adapter::{Handled, Request};
+use sluice_guest::json::first;
 
 use crate::payload::{Member, Notification, visible};
 
@@ -36,7 +36,7 @@ fn on_request(request: Request) -> Result<Handled> {
             alerts.extend(unlisted(&group));
         }
         alerts.extend(truncated(&group));
-        match (alerts.is_empty(), group.state.get()) {
+        match (alerts.is_empty(), group.state.some()) {
             (false, _) => announce(&alerts),
             (true, Some(state)) => alerts::other_event(state, &[field("rule", &group.rule_name)]),
             (true, None) => Ok(Handled::dropped("the notification has no alerts")),
@@ -68,7 +68,7 @@ fn listed<'a>(group: &'a Notification, member: &'a Member) -> Option<Alert<'a>> 
         title: labels.get("alertname").unwrap_or(&"an alert with no name").to_string(),
         labels,
         lines,
-        episode: member.starts_at.get(),
+        episode: member.starts_at.some(),
         ..Alert::default()
     })
 }
@@ -84,7 +84,7 @@ fn pairs<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
 
 /// Grafana's legacy alerting, and its custom payloads, have one alert and no list.
 fn unlisted<'a>(group: &'a Notification) -> Option<Alert<'a>> {
-    let (title, state) = (group.rule_name.get().or(group.title.get())?, first(&[&group.status, &group.state]));
+    let (title, state) = (group.rule_name.some().or(group.title.some())?, first(&[&group.status, &group.state]));
     if ["pending", "paused"].contains(&state) {
         return None;
     }
@@ -104,7 +104,7 @@ fn unlisted<'a>(group: &'a Notification) -> Option<Alert<'a>> {
 
 /// Stands for the alerts beyond the sender's `max_alerts`, so that a change in their number is news.
 fn truncated<'a>(group: &'a Notification) -> Option<Alert<'a>> {
-    let count = *group.truncated_alerts;
+    let count = group.truncated_alerts.number().unwrap_or(0);
     (count > 0 && &*group.status != "resolved").then(|| Alert {
         id: fingerprint((group.origin(), &*group.group_key, count)),
         firing: true,

@@ -1,7 +1,6 @@
 //! What the alert adapters share. An adapter says what it sees, as [`Alert`]s; [`announce`] decides what is news.
 
 mod history;
-pub mod json;
 mod memory;
 mod message;
 mod settings;
@@ -13,6 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use serde::Deserialize;
 use sluice_guest::Result;
 use sluice_guest::adapter::{Batch, Handled, Incoming};
 use sluice_guest::manifest::secret_name;
@@ -40,6 +40,14 @@ pub struct Alert<'a> {
     pub at: Option<&'a str>,
     /// It says more than other reports of the same alert, so it is news even after one of those.
     pub is_detailed: bool,
+}
+
+/// Handles a body, or drops one that is not a JSON object, since no retry would mend it.
+pub fn parsed<'a, T: Deserialize<'a>>(body: &'a str, handle: impl FnOnce(T) -> Result<Handled>) -> Result<Handled> {
+    match serde_json::from_str(body) {
+        Ok(payload) => handle(payload),
+        Err(error) => Ok(Handled::dropped(format!("the body is not the JSON object that this service sends: {error}"))),
+    }
 }
 
 /// A new compiler may change the result, which costs one repeat of each alert.

@@ -3,7 +3,6 @@ use std::collections::HashMap;
 use sluice_guest::{set_config, store};
 
 use super::*;
-use crate::json::{Lenient, Text};
 
 const MINUTE: u64 = 60;
 const HOUR: u64 = 3600;
@@ -115,13 +114,6 @@ fn the_agent_always_ends_up_knowing_of_whatever_fires() {
             }
         }
     }
-}
-
-#[test]
-fn text_is_any_scalar() {
-    let json = r#"["a", "b\n\"", 7, true, null, {}, [1], "\ud83d"]"#;
-    let texts: Lenient<Vec<Text>> = serde_json::from_str(json).unwrap();
-    assert_eq!(Vec::from_iter(texts.iter().map(|text| &**text)), ["a", "b\n\"", "7", "true", "", "", "", r"\ud83d"]);
 }
 
 #[test]

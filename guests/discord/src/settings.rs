@@ -26,7 +26,7 @@ pub fn describe(name: &str) -> Result<String> {
     let (gateway, other_hosts) = if api.to_string() == API {
         (GATEWAY, format!(r#""wss://{GATEWAY}", "{FILES}""#))
     } else {
-        (api.host(), Address::try_from(api.to_string().replacen("http", "ws", 1))?.grant())
+        (api.host(), api.websocket().grant())
     };
     let (token, grant, host, path) = (secret_name(name, "TOKEN"), api.grant(), api.host(), api.path());
     Ok(format!(

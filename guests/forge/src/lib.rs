@@ -4,13 +4,13 @@
 //! and its [`Place`] which session gets it and where a reply goes.
 
 pub mod ci;
-pub mod json;
 mod manifest;
 mod news;
 mod place;
 mod recent;
 pub mod reply;
 mod settings;
+pub mod stand_in;
 pub mod trust;
 
 pub use news::{News, Reading};

@@ -2,13 +2,15 @@
 
 use std::net::IpAddr;
 
+use sluice_guest::manifest::{Address, secret_name};
+
 use crate::{Service, Settings};
 
 impl Settings {
     /// `name` is the one that the adapter is being installed under.
     pub fn manifest(&self, name: &str) -> String {
         let Service { title, auth, hook_help, .. } = self.service;
-        let prefix = name.to_uppercase().replace('-', "_");
+        let secret = secret_name(name, "WEBHOOK_SECRET");
         let (next, source) = if self.config.poll {
             (
                 "News starts now: nothing older is replayed. `sluice status` shows what is being polled.".into(),
@@ -17,12 +19,12 @@ impl Settings {
         } else {
             (
                 format!(
-                    "Give the path /{name} a public address, and add it as a webhook with that secret.\n{hook_help}"
+                    "Give the path /{name} a public address, and add it as a webhook with a secret of your choice.\n{hook_help}"
                 ),
-                format!("path = '/{name}'\nauth = '{auth}'\nsecret = '{prefix}_WEBHOOK_SECRET'"),
+                format!("path = '/{name}'\nauth = '{auth}'\nsecret = '{secret}'"),
             )
         };
-        let grants = if self.uses_api() { self.grants(&format!("{prefix}_TOKEN")) } else { String::new() };
+        let grants = if self.uses_api() { self.grants(&secret_name(name, "TOKEN")) } else { String::new() };
         format!(
             "about = \"Tells the agent of failed builds, new issues, reviews and comments on {title}.\"\n\
              next = '''{next}'''\n[source]\n{source}\n[guest]\n{grants}"
@@ -34,9 +36,9 @@ impl Settings {
     }
 
     fn grants(&self, token: &str) -> String {
-        let (scheme, host) = self.origin();
+        let (scheme, host) = (self.api.scheme(), self.api.host());
         // A server of one's own may be on a private network. The host sends a token in the clear to no other.
-        let private = if scheme == "https" { self.api() != self.service.api } else { is_local(host) };
+        let private = if scheme == "https" { self.api.to_string() != self.service.api } else { is_local(&self.api) };
         format!(
             "hosts = [{{ url = '{scheme}://{host}', private = {private} }}]\n\
              secrets.{token} = {{ host = '{host}', header = 'Authorization', value = 'Bearer {{}}' }}"
@@ -44,18 +46,19 @@ impl Settings {
     }
 }
 
-fn is_local(authority: &str) -> bool {
-    let host = authority.rsplit_once(':').filter(|(_, port)| !port.contains(']')).map_or(authority, |(host, _)| host);
-    match host.trim_matches(['[', ']']).parse() {
-        Ok(IpAddr::V4(address)) => address.is_loopback() || address.is_private(),
-        Ok(IpAddr::V6(address)) => address.is_loopback() || address.is_unique_local(),
-        Err(_) => host == "localhost",
+fn is_local(api: &Address) -> bool {
+    match api.ip() {
+        Some(IpAddr::V4(address)) => address.is_loopback() || address.is_private(),
+        Some(IpAddr::V6(address)) => address.is_loopback() || address.is_unique_local(),
+        None => false,
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::is_local;
+    fn is_local(host: &str) -> bool {
+        super::is_local(&format!("http://{host}").try_into().unwrap())
+    }
 
     #[test]
     fn only_an_address_that_is_plainly_private_is_local() {

@@ -1,11 +1,11 @@
 //! The agent's replies, as comments.
 
-use sluice_guest::Result;
 use sluice_guest::http::{Request, Response};
+use sluice_guest::json::Text;
 use sluice_guest::text::one_line;
+use sluice_guest::{Result, payload};
 
-use crate::json::Text;
-use crate::{Place, Reading, Settings, Thread, payload};
+use crate::{Place, Reading, Settings, Thread};
 
 /// Hidden when the comment is shown. It goes first, where no open code block shows it and no quotation repeats it.
 const MARKER: &str = "<!-- sluice -->";

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use sluice_guest::Result;
 use sluice_guest::adapter::{Batch, Handled};
+use sluice_guest::manifest::Address;
 
 use crate::{News, Reading, place};
 
@@ -35,12 +36,13 @@ pub struct Config {
 pub struct Settings {
     pub service: &'static Service,
     pub config: Config,
+    pub api: Address,
 }
 
 impl Settings {
     pub fn read(service: &'static Service) -> Result<Self> {
-        let settings = Self { service, config: sluice_guest::config()? };
-        let Config { poll, repos, poll_seconds, .. } = &settings.config;
+        let config: Config = sluice_guest::config()?;
+        let Config { api, poll, repos, poll_seconds, .. } = &config;
         if !service.can_poll && (*poll || !repos.is_empty() || poll_seconds.is_some()) {
             return Err(format!("{} cannot be polled: use its webhook", service.title).into());
         }
@@ -50,22 +52,11 @@ impl Settings {
         if *poll_seconds == Some(0) {
             return Err("`poll_seconds` must be at least 1".into());
         }
-        let is_plain = settings.api().chars().all(|c| c.is_ascii_alphanumeric() || "-_.:/[]".contains(c));
-        if !is_plain || !matches!(settings.origin(), ("http" | "https", host) if !host.is_empty()) {
+        let api = Address::try_from(api.as_deref().unwrap_or(service.api).to_owned()).ok();
+        let Some(api) = api.filter(|api| api.scheme().starts_with("http") && !api.host().is_empty()) else {
             return Err(format!("`api` must be an address like {:?}", service.api).into());
-        }
-        Ok(settings)
-    }
-
-    /// Without a slash at its end.
-    pub fn api(&self) -> &str {
-        self.config.api.as_deref().unwrap_or(self.service.api).trim_end_matches('/')
-    }
-
-    /// The API's scheme, and its host with any port.
-    pub(crate) fn origin(&self) -> (&str, &str) {
-        let (scheme, rest) = self.api().split_once("://").unwrap_or_default();
-        (scheme, rest.split_once('/').map_or(rest, |(host, _)| host))
+        };
+        Ok(Self { service, config, api })
     }
 
     pub fn decide(&self, reading: Reading) -> Handled {

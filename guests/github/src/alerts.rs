@@ -1,7 +1,8 @@
 //! Dependabot, code scanning and secret scanning.
 
-use forge::json::{Loose, Text};
-use forge::{News, Place, payload};
+use forge::{News, Place};
+use sluice_guest::json::{Loose, Text};
+use sluice_guest::payload;
 
 use crate::parts::Event;
 

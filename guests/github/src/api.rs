@@ -6,6 +6,7 @@ use std::{error, fmt, thread};
 
 use forge::reply::complaint;
 use sluice_guest::http::{Request, Response};
+use sluice_guest::manifest::Address;
 use sluice_guest::{Result, source};
 
 /// One part in this many of the hourly limit is left for the user's other tools, and for replies.
@@ -21,7 +22,7 @@ pub fn request(method: &str, url: String) -> Request {
 }
 
 pub struct Api<'a> {
-    address: &'a str,
+    address: &'a Address,
     resume: Cell<Instant>,
 }
 
@@ -43,7 +44,7 @@ impl fmt::Display for BadToken {
 impl error::Error for BadToken {}
 
 impl<'a> Api<'a> {
-    pub fn new(address: &'a str) -> Self {
+    pub fn new(address: &'a Address) -> Self {
         Self { address, resume: Cell::new(Instant::now()) }
     }
 

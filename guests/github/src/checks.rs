@@ -1,36 +1,12 @@
 //! The results of other services' builds, and of deployments.
 
-use forge::json::{List, Loose, Text};
-use forge::{News, Place, Reading, payload, trust};
+use forge::{News, Place, trust};
+use sluice_guest::json::{List, Loose, Text};
+use sluice_guest::payload;
 
-use crate::parts::{Event, Issue, outcome, own_pull};
-use crate::runs;
+use crate::parts::{Event, outcome};
 
 payload! {
-    pub struct CheckRun<'a> {
-        name: Text<'a>,
-        conclusion: Text<'a>,
-        head_sha: Text<'a>,
-        html_url: Text<'a>,
-        app: Loose<App<'a>>,
-        output: Loose<Output<'a>>,
-        check_suite: Loose<CheckSuite<'a>>,
-        pull_requests: List<Issue<'a>>,
-    }
-
-    struct App<'a> {
-        slug: Text<'a>,
-    }
-
-    struct Output<'a> {
-        title: Text<'a>,
-    }
-
-    struct CheckSuite<'a> {
-        /// Null for a fork.
-        head_branch: Text<'a>,
-    }
-
     pub struct Status<'a> {
         sha: Text<'a>,
         state: Text<'a>,
@@ -72,22 +48,22 @@ payload! {
 
 /// What these kinds have in common.
 #[derive(Default)]
-struct Check<'a> {
-    what: &'a str,
-    name: &'a str,
-    state: &'a str,
-    place: Place<'a>,
-    commit: &'a str,
-    summary: &'a str,
-    url: &'a str,
+pub struct Check<'a> {
+    pub what: &'a str,
+    pub name: &'a str,
+    pub state: &'a str,
+    pub place: Place<'a>,
+    pub commit: &'a str,
+    pub summary: &'a str,
+    pub url: &'a str,
     /// It may be for a fork, and so needs an allowed sender.
-    is_foreign: bool,
+    pub is_foreign: bool,
     /// A fork cannot have chosen `name`.
-    has_own_name: bool,
+    pub has_own_name: bool,
 }
 
 impl Check<'_> {
-    fn read(&self, event: Event) -> News {
+    pub fn read(&self, event: Event) -> News {
         let Self { what, name, state, place, commit, summary, url, is_foreign, has_own_name } = *self;
         let Some(outcome) = outcome(state) else {
             return Event { action: if state.is_empty() { event.action } else { state }, ..event }.generic();
@@ -98,28 +74,6 @@ impl Check<'_> {
         let headline = format!("{what} {name} {outcome} in {place} at {commit:.7}");
         let news = News::of_source(event.kind, outcome, place, &headline).state(&key, outcome == "passed");
         if is_foreign { news.sent_by(event.sender).line(url) } else { news.line(summary).line(url) }
-    }
-}
-
-impl CheckRun<'_> {
-    pub fn read(&self, event: Event) -> Reading {
-        let branch = self.check_suite.head_branch.some();
-        if self.app.slug == *"github-actions" {
-            return runs::left_to_its_run();
-        }
-        let check = Check {
-            what: "Check",
-            name: &self.name,
-            // A request to run it again carries the old conclusion.
-            state: if event.action == "completed" { &self.conclusion } else { "" },
-            place: Place { branch, thread: branch.and(own_pull(&self.pull_requests)), ..Place::repo(event.repo) },
-            commit: &self.head_sha,
-            summary: &self.output.title,
-            url: &self.html_url,
-            is_foreign: branch.is_none(),
-            has_own_name: branch.is_some(),
-        };
-        check.read(event).into()
     }
 }
 

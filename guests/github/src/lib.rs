@@ -2,10 +2,13 @@
 
 mod alerts;
 mod api;
+mod attempt;
 mod checks;
+mod jobs;
 mod parts;
 mod poll;
 mod runs;
+mod suites;
 mod threads;
 mod webhook;
 
@@ -43,6 +46,7 @@ const GITHUB: Service = Service {
         "workflow_run.failed",
         "workflow_job.failed",
         "check_run.failed",
+        "check_suite.failed",
         "status.failed",
         "deployment_status.failed",
         "page_build.failed",
@@ -64,8 +68,8 @@ fn listen() -> Result<Stop> {
 
 fn send(reply: Reply) -> Result<String> {
     let settings = settings()?;
-    reply::send(settings, &runs::resolve_chat(reply.chat)?, |place, thread| {
-        let url = format!("{}/repos/{}/issues/{}/comments", settings.api(), place.repo, thread.number());
+    reply::send(settings, &attempt::resolve_chat(reply.chat)?, |place, thread| {
+        let url = format!("{}/repos/{}/issues/{}/comments", settings.api, place.repo, thread.number());
         api::request("POST", url).json(&json!({ "body": reply::marked(&reply.text) }))
     })
 }

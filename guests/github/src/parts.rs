@@ -1,8 +1,9 @@
 //! What many kinds of payload have in common.
 
-use forge::json::{List, Loose, Text};
-use forge::{News, Place, Thread, payload};
+use forge::{News, Place, Thread};
 use serde::de::IgnoredAny;
+use sluice_guest::json::{List, Loose, Text};
+use sluice_guest::payload;
 
 payload! {
     pub struct User<'a> {
@@ -13,8 +14,10 @@ payload! {
         pub id: Text<'a>,
         pub full_name: Text<'a>,
         pub owner: Loose<User<'a>>,
-        pub fork: Text<'a>,
-        pub forks_count: Text<'a>,
+        pub html_url: Text<'a>,
+        pub private: Text<'a>,
+        fork: Text<'a>,
+        forks_count: Text<'a>,
     }
 
     pub struct Branch<'a> {
@@ -54,6 +57,13 @@ impl Event<'_> {
 
     pub fn generic(&self) -> News {
         News::generic(self.kind, self.action, Place::repo(self.repo), self.sender)
+    }
+}
+
+impl Repository<'_> {
+    /// And is none itself, so that no pull request can come from elsewhere.
+    pub fn has_no_forks(&self) -> bool {
+        self.forks_count == *"0" && !self.fork.is_true()
     }
 }
 

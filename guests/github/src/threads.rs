@@ -1,7 +1,8 @@
 //! What people do in issues, pull requests and discussions.
 
-use forge::json::{Loose, Text};
-use forge::{News, Place, Reading, payload, reply};
+use forge::{News, Place, Reading, reply};
+use sluice_guest::json::{Loose, Text};
+use sluice_guest::payload;
 
 use crate::parts::{Event, Issue, User};
 

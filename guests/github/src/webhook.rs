@@ -2,15 +2,17 @@
 
 use std::borrow::Cow;
 
-use forge::json::{Loose, Text};
-use forge::{Place, Reading, payload};
-use sluice_guest::Result;
+use forge::{Place, Reading};
 use sluice_guest::adapter::Request;
+use sluice_guest::json::{Loose, Text};
+use sluice_guest::{Result, payload};
 
 use crate::alerts::Alert;
-use crate::checks::{CheckRun, Deployment, PageBuild, Status};
+use crate::checks::{Deployment, PageBuild, Status};
+use crate::jobs::Job;
 use crate::parts::{Event, Issue, Repository, User};
-use crate::runs::{self, Job, Run, Workflow};
+use crate::runs::{self, Run, Workflow};
+use crate::suites::{CheckRun, CheckSuite};
 use crate::threads::{self, Comment};
 
 payload! {
@@ -29,6 +31,7 @@ payload! {
         workflow_run: Loose<Run<'a>>,
         workflow_job: Loose<Job<'a>>,
         check_run: Loose<CheckRun<'a>>,
+        check_suite: Loose<CheckSuite<'a>>,
         deployment: Loose<Deployment<'a>>,
         deployment_status: Loose<Deployment<'a>>,
         build: Loose<PageBuild<'a>>,
@@ -76,8 +79,9 @@ fn read_payload(kind: &str, payload: &Payload, json: &str) -> Result<Reading> {
         "pull_request_review" => threads::comment(event, pull_request, &payload.review),
         "discussion_comment" => threads::comment(event, discussion, comment),
         "workflow_run" => runs::delivered_run(event, &payload.workflow_run, &payload.workflow)?,
-        "workflow_job" => runs::delivered_job(event, &payload.workflow_job, repository)?,
-        "check_run" => payload.check_run.read(event),
+        "workflow_job" => payload.workflow_job.read(event, repository)?,
+        "check_run" => payload.check_run.read(event, repository)?,
+        "check_suite" => payload.check_suite.read(event, repository)?,
         "status" => serde_json::from_str::<Status>(json).unwrap_or_default().read(event).into(),
         "deployment_status" => payload.deployment_status.read(event, &payload.deployment).into(),
         "page_build" => payload.build.read(event).into(),

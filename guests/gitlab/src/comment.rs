@@ -3,9 +3,10 @@
 use forge::{Place, Thread, reply};
 use serde_json::json;
 use sluice_guest::http::Request;
+use sluice_guest::manifest::Address;
 
 /// The host adds the token.
-pub fn request(api: &str, place: Place, thread: Thread, text: &str) -> Request {
+pub fn request(api: &Address, place: Place, thread: Thread, text: &str) -> Request {
     let list = match thread {
         Thread::Issue(_) => "issues",
         Thread::MergeRequest(_) => "merge_requests",

@@ -1,6 +1,7 @@
 //! GitLab as a source: by webhook, with replies as comments.
 
 mod comment;
+mod jobs;
 mod parts;
 mod pipelines;
 mod threads;
@@ -32,6 +33,7 @@ const GITLAB: Service = Service {
         "merge_request.approved",
         "note.create",
         "pipeline.failed",
+        "build.failed",
         "deployment.failed",
     ],
     hook_help: "On GitLab that is Settings > Webhooks, with the secret as its secret token. Choose these triggers:\n\
@@ -53,7 +55,7 @@ fn read(payload: &Payload) -> Result<Reading> {
         "issue" | "work_item" | "merge_request" => threads::change(payload).into(),
         "note" => threads::note(payload),
         "pipeline" => pipelines::pipeline(payload)?,
-        "build" => Reading::Nothing("it is a job, whose result comes with the webhook's \"Pipeline events\"".into()),
+        "build" => jobs::job(payload)?,
         "deployment" => pipelines::deployment(payload).into(),
         "push" | "tag_push" => {
             let deed = format!("pushed {} in {place}", payload.r#ref);
@@ -71,7 +73,7 @@ fn read(payload: &Payload) -> Result<Reading> {
 
 fn send(reply: Reply) -> Result<String> {
     let settings = settings()?;
-    reply::send(settings, &reply.chat, |place, thread| comment::request(settings.api(), place, thread, &reply.text))
+    reply::send(settings, &reply.chat, |place, thread| comment::request(&settings.api, place, thread, &reply.text))
 }
 
 fn describe(name: &str) -> Result<String> {

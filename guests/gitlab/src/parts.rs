@@ -1,7 +1,8 @@
 //! GitLab's payloads, as far as they are read.
 
-use forge::json::{List, Loose, Text};
-use forge::{Place, payload};
+use forge::Place;
+use sluice_guest::json::{List, Loose, Text};
+use sluice_guest::payload;
 
 payload! {
     pub struct Payload<'a> {
@@ -24,6 +25,21 @@ payload! {
         pub action: Text<'a>,
         pub tag: Text<'a>,
         pub url: Text<'a>,
+        // So have jobs.
+        pub sha: Text<'a>,
+        pub pipeline_id: Text<'a>,
+        pub build_id: Text<'a>,
+        pub build_name: Text<'a>,
+        pub build_stage: Text<'a>,
+        pub build_status: Text<'a>,
+        pub build_allow_failure: Text<'a>,
+        pub build_failure_reason: Text<'a>,
+        repository: Loose<Repository<'a>>,
+    }
+
+    /// All that an older GitLab says of a job's project.
+    struct Repository<'a> {
+        homepage: Text<'a>,
     }
 
     struct User<'a> {
@@ -33,7 +49,7 @@ payload! {
 
     pub struct Project<'a> {
         pub id: Text<'a>,
-        pub web_url: Text<'a>,
+        web_url: Text<'a>,
         path_with_namespace: Text<'a>,
     }
 
@@ -79,7 +95,11 @@ payload! {
 
 impl Payload<'_> {
     pub fn place(&self) -> Place<'_> {
-        Place::repo(&self.project.path_with_namespace)
+        Place::repo(self.project.path_with_namespace.or(self.web_url().splitn(4, '/').nth(3).unwrap_or_default()))
+    }
+
+    pub fn web_url(&self) -> &str {
+        self.project.web_url.or(&self.repository.homepage)
     }
 
     pub fn sender(&self) -> &str {

@@ -1,13 +1,17 @@
 //! The results of pipelines and deployments.
 
 use forge::ci::{self, Failures};
+use forge::stand_in::{Failing, Witness, told_elsewhere};
 use forge::{News, Place, Reading, Thread, trust};
 use sluice_guest::Result;
 
-use crate::parts::Payload;
+use crate::parts::{Job, Payload};
+
+pub const IN_STAGE: &str = " in stage: ";
 
 pub fn pipeline(payload: &Payload) -> Result<Reading> {
     let (pipeline, request) = (&payload.object_attributes, &payload.merge_request);
+    Witness::Run.testify(payload.place().repo)?;
     let Some(outcome) = outcome(&pipeline.status) else {
         return Ok(News::generic("pipeline", &pipeline.status, payload.place(), payload.sender()).into());
     };
@@ -18,6 +22,11 @@ pub fn pipeline(payload: &Payload) -> Result<Reading> {
         return Ok(stale);
     }
 
+    let build = build_key(payload.place(), &pipeline.id);
+    if outcome == "failed" && Failing::covers(&build, failed_jobs(payload).filter_map(|job| job.id.number()))? {
+        return Ok(told_elsewhere());
+    }
+
     let own = own_place(payload);
     let (place, fork) = own.map_or((payload.place(), " for a fork"), |place| (place, ""));
     let thread = request.iid.number().map(Thread::MergeRequest).filter(|_| own.is_none()).or(place.thread);
@@ -25,13 +34,15 @@ pub fn pipeline(payload: &Payload) -> Result<Reading> {
     let headline = format!("Pipeline {outcome} in {place}{fork} at {:.7}", &*pipeline.sha);
     let mut news = News::of_source("pipeline", outcome, place, &headline).state(&key, outcome == "passed");
     if outcome == "failed" {
-        news = failures(payload).describe(news, " in stage: ", own.is_some() || trust::allows_anyone());
-        news = news.id(&format!("pipeline {} {} {attempt}", place.repo, pipeline.id));
+        news = failures(payload).describe(news, IN_STAGE, own.is_some() || trust::allows_anyone());
+        news = news.id(&format!("{build} {attempt}"));
+    } else {
+        news = news.withdraws(&build);
     }
     if own.is_none() {
         news = news.sent_by(payload.sender());
     }
-    Ok(news.line(pipeline.url.or(&format!("{}/-/pipelines/{}", payload.project.web_url, pipeline.id))).into())
+    Ok(news.line(pipeline.url.or(&format!("{}/-/pipelines/{}", payload.web_url(), pipeline.id))).into())
 }
 
 /// Its `ref` may be a fork's branch, and the environment may be named after that.
@@ -46,7 +57,7 @@ pub fn deployment(payload: &Payload) -> News {
     news.state(&format!("deployment {place} {environment}"), outcome == "passed")
 }
 
-fn outcome(status: &str) -> Option<&'static str> {
+pub fn outcome(status: &str) -> Option<&'static str> {
     match status {
         "failed" => Some("failed"),
         "success" => Some("passed"),
@@ -81,11 +92,21 @@ fn key(payload: &Payload) -> String {
     format!("pipeline {} {series} {}", payload.place(), pipeline.r#ref)
 }
 
+/// The key of a job's message, since a job does not know its pipeline's series.
+pub fn build_key(place: Place, pipeline: &str) -> String {
+    format!("pipeline {} {pipeline}", place.repo)
+}
+
+fn failed_jobs<'a>(payload: &'a Payload) -> impl Iterator<Item = &'a Job<'a>> {
+    payload.builds.iter().map(|job| &**job).filter(|job| job.status == *"failed" && !job.allow_failure.is_true())
+}
+
 fn failures(payload: &Payload) -> Failures {
     let mut failures = Failures::default();
-    for job in payload.builds.iter().filter(|job| job.status == *"failed" && !job.allow_failure.is_true()) {
-        let reason = job.failure_reason.some().map(|reason| format!(" ({})", reason.replace('_', " ")));
-        failures.add(&job.name, &format!("{}{}", job.stage, reason.unwrap_or_default()));
-    }
+    failed_jobs(payload).for_each(|job| failures.add(&job.name, &cause(&job.stage, &job.failure_reason)));
     failures
+}
+
+pub fn cause(stage: &str, reason: &str) -> String {
+    if reason.is_empty() { stage.into() } else { format!("{stage} ({})", reason.replace('_', " ")) }
 }

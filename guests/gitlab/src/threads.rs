@@ -53,6 +53,10 @@ pub fn note(payload: &Payload) -> Reading {
 }
 
 fn issue<'a>(payload: &'a Payload, issue: &Object) -> (Place<'a>, String) {
+    // Such as an epic. It takes no notes through the API for projects.
+    if payload.place().repo.is_empty() {
+        return (payload.place(), format!("a group's work item {}", issue.iid));
+    }
     let place = Place { thread: issue.iid.number().map(Thread::Issue), ..payload.place() };
     (place, format!("issue {place}"))
 }

@@ -4,11 +4,11 @@ mod payload;
 #[cfg(test)]
 mod tests;
 
-use alerts::json::{first, parsed};
 use alerts::words::{field, link, plain, untrusted};
-use alerts::{Alert, Settings, announce, fingerprint, other_event};
+use alerts::{Alert, Settings, announce, fingerprint, other_event, parsed};
 use sluice_guest::Result;
 use sluice_guest::adapter::{Handled, Request};
+use sluice_guest::json::first;
 
 use crate::payload::{Event, Payload};
 
@@ -52,8 +52,8 @@ fn incident<'a>(event: &'a Event) -> Alert<'a> {
         ]
         .into(),
         lines,
-        episode: event.occurred_at.get().filter(|_| kind == "reopened"),
-        at: event.occurred_at.get(),
+        episode: event.occurred_at.some().filter(|_| kind == "reopened"),
+        at: event.occurred_at.some(),
         ..Alert::default()
     }
 }

@@ -1,53 +1,47 @@
 //! The parts of a webhook that are used.
 
-use alerts::json::{Lenient, Text};
 use alerts::words::Person;
-use serde::Deserialize;
+use sluice_guest::json::{Loose, Text};
+use sluice_guest::payload;
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub struct Payload<'a> {
-    pub event: Lenient<Event<'a>>,
-}
+payload! {
+    pub struct Payload<'a> {
+        pub event: Loose<Event<'a>>,
+    }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub struct Event<'a> {
-    pub event_type: Text<'a>,
-    /// Always in UTC, so it sorts as text.
-    pub occurred_at: Text<'a>,
-    pub agent: Lenient<Reference<'a>>,
-    pub data: Lenient<Data<'a>>,
-}
+    pub struct Event<'a> {
+        pub event_type: Text<'a>,
+        /// Always in UTC, so it sorts as text.
+        pub occurred_at: Text<'a>,
+        pub agent: Loose<Reference<'a>>,
+        pub data: Loose<Data<'a>>,
+    }
 
-/// An incident, something that belongs to one, or a service.
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub struct Data<'a> {
-    pub id: Text<'a>,
-    pub html_url: Text<'a>,
-    pub summary: Text<'a>,
+    /// An incident, something that belongs to one, or a service.
+    pub struct Data<'a> {
+        pub id: Text<'a>,
+        pub html_url: Text<'a>,
+        pub summary: Text<'a>,
 
-    pub number: Text<'a>,
-    pub title: Text<'a>,
-    pub status: Text<'a>,
-    pub urgency: Text<'a>,
-    pub priority: Lenient<Reference<'a>>,
-    pub service: Lenient<Reference<'a>>,
+        pub number: Text<'a>,
+        pub title: Text<'a>,
+        pub status: Text<'a>,
+        pub urgency: Text<'a>,
+        pub priority: Loose<Reference<'a>>,
+        pub service: Loose<Reference<'a>>,
 
-    pub incident: Lenient<Reference<'a>>,
-    pub content: Text<'a>,
-    pub message: Text<'a>,
-}
+        pub incident: Loose<Reference<'a>>,
+        pub content: Text<'a>,
+        pub message: Text<'a>,
+    }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub struct Reference<'a> {
-    #[serde(rename = "type")]
-    pub kind: Text<'a>,
-    pub id: Text<'a>,
-    pub summary: Text<'a>,
-    pub html_url: Text<'a>,
+    pub struct Reference<'a> {
+        #[serde(rename = "type")]
+        pub kind: Text<'a>,
+        pub id: Text<'a>,
+        pub summary: Text<'a>,
+        pub html_url: Text<'a>,
+    }
 }
 
 impl Reference<'_> {

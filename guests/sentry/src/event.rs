@@ -1,61 +1,53 @@
 //! One occurrence of an error, and where in the code it was.
 
 use alerts::Labels;
-use alerts::json::{Lenient, List, Text, first};
 use alerts::words::is_word;
-use serde::Deserialize;
+use sluice_guest::json::{List, Loose, Text, first};
+use sluice_guest::payload;
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub struct Event<'a> {
-    pub title: Text<'a>,
-    pub message: Text<'a>,
-    pub culprit: Text<'a>,
-    pub level: Text<'a>,
-    pub environment: Text<'a>,
-    pub release: Text<'a>,
-    pub web_url: Text<'a>,
-    url: Text<'a>,
-    issue_url: Text<'a>,
-    issue_id: Text<'a>,
-    tags: List<(Text<'a>, Text<'a>)>,
-    exception: Lenient<Stacks<'a>>,
-    threads: Lenient<Stacks<'a>>,
-    stacktrace: Lenient<Trace<'a>>,
-}
+payload! {
+    pub struct Event<'a> {
+        pub title: Text<'a>,
+        pub message: Text<'a>,
+        pub culprit: Text<'a>,
+        pub level: Text<'a>,
+        pub environment: Text<'a>,
+        pub release: Text<'a>,
+        pub web_url: Text<'a>,
+        url: Text<'a>,
+        issue_url: Text<'a>,
+        issue_id: Text<'a>,
+        tags: List<(Text<'a>, Text<'a>)>,
+        exception: Loose<Stacks<'a>>,
+        threads: Loose<Stacks<'a>>,
+        stacktrace: Loose<Trace<'a>>,
+    }
 
-/// Exceptions with the cause first, or threads.
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Stacks<'a> {
-    values: List<Stack<'a>>,
-}
+    /// Exceptions with the cause first, or threads.
+    struct Stacks<'a> {
+        values: List<Stack<'a>>,
+    }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Stack<'a> {
-    stacktrace: Lenient<Trace<'a>>,
-    crashed: Lenient<bool>,
-    current: Lenient<bool>,
-}
+    struct Stack<'a> {
+        stacktrace: Loose<Trace<'a>>,
+        crashed: Text<'a>,
+        current: Text<'a>,
+    }
 
-/// With the innermost frame last.
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Trace<'a> {
-    frames: List<Frame<'a>>,
-}
+    /// With the innermost frame last.
+    struct Trace<'a> {
+        frames: List<Frame<'a>>,
+    }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Frame<'a> {
-    filename: Text<'a>,
-    abs_path: Text<'a>,
-    module: Text<'a>,
-    lineno: Text<'a>,
-    function: Text<'a>,
-    context_line: Text<'a>,
-    in_app: Lenient<bool>,
+    struct Frame<'a> {
+        filename: Text<'a>,
+        abs_path: Text<'a>,
+        module: Text<'a>,
+        lineno: Text<'a>,
+        function: Text<'a>,
+        context_line: Text<'a>,
+        in_app: Text<'a>,
+    }
 }
 
 impl Event<'_> {
@@ -74,11 +66,11 @@ impl Event<'_> {
 
     /// The innermost frame of the application's own code, or else of any.
     pub fn top_frame(&self) -> Option<String> {
-        let threads = self.threads.values.iter().filter(|thread| *thread.crashed || *thread.current);
+        let threads = self.threads.values.iter().filter(|thread| thread.crashed.is_true() || thread.current.is_true());
         let stacks = self.exception.values.iter().rev().chain(threads);
         let traces = stacks.map(|stack| &stack.stacktrace).chain([&self.stacktrace]);
         let mut frames = traces.flat_map(|trace| trace.frames.iter().rev());
-        let frame = frames.clone().find(|frame| *frame.in_app).or_else(|| frames.next())?;
+        let frame = frames.clone().find(|frame| frame.in_app.is_true()).or_else(|| frames.next())?;
 
         let file = first(&[&frame.filename, &frame.abs_path, &frame.module]);
         let parts = [("", file), (":", &frame.lineno), (" in ", &frame.function), (": ", frame.context_line.trim())];

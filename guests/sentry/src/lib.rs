@@ -7,11 +7,11 @@ mod payload;
 #[cfg(test)]
 mod tests;
 
-use alerts::json::{first, parsed};
 use alerts::words::{field, link, plain, untrusted};
-use alerts::{Alert, Settings, announce, fingerprint, other_event};
+use alerts::{Alert, Settings, announce, fingerprint, other_event, parsed};
 use sluice_guest::Result;
 use sluice_guest::adapter::{Handled, Request};
+use sluice_guest::json::first;
 
 use crate::event::{Event, labels};
 use crate::payload::{Issue, MetricAlert, Payload};
@@ -30,18 +30,18 @@ fn on_request(request: Request) -> Result<Handled> {
     parsed(&request.body, |payload: Payload| {
         let (data, action) = (&*payload.data, &*payload.action);
         let kind = format!("{}.{action}", request.header("sentry-hook-resource").unwrap_or("event"));
-        let legacy = payload.id.get().and(payload.event.as_ref());
-        if let Some(event) = data.event.as_ref().or(data.error.as_ref()).or(legacy) {
+        let legacy = payload.id.some().and(payload.event.some());
+        if let Some(event) = data.event.some().or(data.error.some()).or(legacy) {
             announce(&[occurrence(&payload, event)])
-        } else if let Some(metric) = &*data.metric_alert {
+        } else if let Some(metric) = data.metric_alert.some() {
             announce(&[threshold(&payload, metric)])
-        } else if let Some(issue) = &*data.issue {
+        } else if let Some(issue) = data.issue.some() {
             let alert = change(&payload, issue);
             match action {
                 "created" | "unresolved" | "resolved" | "archived" | "ignored" => announce(&[alert]),
                 _ => other_event(&kind, &[vec![field("issue", &issue.short_id)], alert.lines].concat()),
             }
-        } else if let Some(comment) = data.comment.get().filter(|_| action != "deleted") {
+        } else if let Some(comment) = data.comment.some().filter(|_| action != "deleted") {
             let context = [format!("Comment on issue {}", plain(&data.issue_id)), field("project", &data.project_slug)];
             Ok(payload.actor.person().wrote(&format!("comment.{action}"), comment, &context))
         } else {
@@ -95,7 +95,7 @@ fn change<'a>(payload: &'a Payload, issue: &'a Issue) -> Alert<'a> {
             if &*payload.actor.kind == "user" { payload.actor.person().credit() } else { String::new() },
             link("link", &[&issue.web_url, &issue.permalink]),
         ],
-        episode: issue.last_seen.get().filter(|_| action == "unresolved"),
+        episode: issue.last_seen.some().filter(|_| action == "unresolved"),
         ..Alert::default()
     }
 }
@@ -115,7 +115,7 @@ fn threshold<'a>(payload: &'a Payload, metric: &'a MetricAlert) -> Alert<'a> {
             ("environment", &rule.environment),
         ]),
         lines: vec![field("measured", &data.description_text), link("link", &[&data.web_url])],
-        episode: metric.id.get(),
+        episode: metric.id.some(),
         ..Alert::default()
     }
 }

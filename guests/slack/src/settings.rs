@@ -39,7 +39,7 @@ pub fn describe(name: &str) -> Result<String> {
     let (files, other_hosts) = if api.to_string() == API {
         (FILES, format!(r#""{SOCKETS}", "https://{FILES}""#))
     } else {
-        (api.host(), Address::try_from(api.to_string().replacen("http", "ws", 1))?.grant())
+        (api.host(), api.websocket().grant())
     };
     let (app_token, bot_token) = (secret_name(name, "APP_TOKEN"), secret_name(name, "BOT_TOKEN"));
     let (grant, host, path) = (api.grant(), api.host(), api.path());

@@ -1,16 +1,17 @@
 //! The lists that are polled, and how their items become the webhook's events.
 
+use forge::Reading;
 use forge::ci::Failures;
-use forge::json::{List, Loose, Text};
-use forge::{Reading, payload};
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use sluice_guest::Result;
+use sluice_guest::json::{List, Loose, Text};
+use sluice_guest::{Result, payload};
 
 use super::position::Position;
 use crate::api::Api;
+use crate::jobs::Job;
 use crate::parts::{Event, Issue, User};
-use crate::runs::{Job, Run};
+use crate::runs::Run;
 use crate::threads::{self, Comment};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,9 +6,9 @@ mod position;
 use std::thread;
 use std::time::Duration;
 
-use forge::json::List;
 use forge::{Place, Settings};
 use sluice_guest::adapter::{Batch, Incoming, Stop};
+use sluice_guest::json::List;
 use sluice_guest::{Result, source, store};
 
 use self::feed::Feed;
@@ -32,7 +32,7 @@ struct Poller<'a> {
 pub fn run(settings: &Settings) -> Result<Stop> {
     let seconds = settings.config.poll_seconds.unwrap_or(USUAL_SECONDS);
     let repos = settings.config.repos.clone();
-    let mut poller = Poller { settings, api: Api::new(settings.api()), repos, repos_etag: None };
+    let mut poller = Poller { settings, api: Api::new(&settings.api), repos, repos_etag: None };
     loop {
         match poller.round() {
             Err(error) if error.is::<BadToken>() => return Ok(Stop::GiveUp(error.to_string())),

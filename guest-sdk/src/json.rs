@@ -1,4 +1,6 @@
-//! Fields that are empty, and never an error, when they are null or of another type.
+//! Reading a service's payload in one pass. A field that is null or of another type is empty, and never an error.
+//!
+//! Declare its parts with [`payload!`](crate::payload).
 
 use std::borrow::Cow;
 use std::fmt;
@@ -7,11 +9,11 @@ use std::ops::Deref;
 
 use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 /// A string, number or boolean, as text. It borrows from the payload unless it has escapes.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
 pub struct Text<'a>(Cow<'a, str>);
 
 impl Text<'_> {
@@ -30,6 +32,11 @@ impl Text<'_> {
     pub fn is_true(&self) -> bool {
         self == "true"
     }
+}
+
+/// The first that is not empty.
+pub fn first<'a>(texts: &[&'a str]) -> &'a str {
+    texts.iter().find(|text| !text.is_empty()).unwrap_or(&"")
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Text<'a> {
@@ -67,50 +74,63 @@ impl fmt::Display for Text<'_> {
 
 /// An object or an array, or its default where the payload has anything else.
 #[derive(Debug, Default)]
-pub struct Loose<T>(T);
+pub struct Loose<T> {
+    value: T,
+    is_present: bool,
+}
 
+/// Of objects or arrays.
 pub type List<T> = Loose<Vec<Loose<T>>>;
+
+impl<T> Loose<T> {
+    pub fn some(&self) -> Option<&T> {
+        self.is_present.then_some(&self.value)
+    }
+}
 
 impl<T> Deref for Loose<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        &self.0
+        &self.value
     }
 }
 
 impl<'de, T: Deserialize<'de> + Default> Deserialize<'de> for Loose<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(OrDefault(PhantomData)).map(Self)
+        let found = deserializer.deserialize_any(Optional(PhantomData))?;
+        Ok(Self { is_present: found.is_some(), value: found.unwrap_or_default() })
     }
 }
 
-struct OrDefault<T>(PhantomData<T>);
+struct Optional<T>(PhantomData<T>);
 
-macro_rules! default_for {
+macro_rules! none_for {
     ($($visit:ident($($scalar:ty)?)),*) => {$(
-        fn $visit<E: Error>(self $(, _: $scalar)?) -> Result<T, E> {
-            Ok(T::default())
+        fn $visit<E: Error>(self $(, _: $scalar)?) -> Result<Option<T>, E> {
+            Ok(None)
         }
     )*};
 }
 
-impl<'de, T: Deserialize<'de> + Default> Visitor<'de> for OrDefault<T> {
-    type Value = T;
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Optional<T> {
+    type Value = Option<T>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("any JSON value")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
-        T::deserialize(MapAccessDeserializer::new(map))
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Option<T>, A::Error> {
+        let found = T::deserialize(MapAccessDeserializer::new(&mut map)).ok();
+        IgnoredAny.visit_map(map).map(|_| found)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<T, A::Error> {
-        T::deserialize(SeqAccessDeserializer::new(items))
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Option<T>, A::Error> {
+        let found = T::deserialize(SeqAccessDeserializer::new(&mut items)).ok();
+        IgnoredAny.visit_seq(items).map(|_| found)
     }
 
-    default_for!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
+    none_for!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
 }
 
 /// Declares the parts of a payload: structs that borrow from it, and whose fields may be missing.
@@ -140,6 +160,13 @@ mod tests {
         let texts: Vec<Text> = serde_json::from_str(json).unwrap();
         let texts: Vec<&str> = texts.iter().map(Deref::deref).collect();
         assert_eq!(texts, ["a", "a\né", r"\ud83d", "12", "true", "", "", ""]);
+    }
+
+    #[test]
+    fn a_part_of_the_wrong_shape_spoils_nothing_after_it() {
+        let note: Note = serde_json::from_str(r#"{"replies": {"a": [1], "b": 2}, "text": "kept"}"#).unwrap();
+        assert_eq!((note.replies.some().is_some(), &*note.text), (false, "kept"));
+        assert!(serde_json::from_str::<Note>(r#"{"replies": [{"text": "cut"#).is_err());
     }
 
     #[test]
