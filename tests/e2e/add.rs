@@ -17,12 +17,6 @@ fn settings(home: &Home) -> Value {
     toml::from_str(&home.read("sluice.toml")).unwrap()
 }
 
-fn typing(home: &Home, arguments: &[&str], input: &str) -> Output {
-    let mut process = home.spawn(arguments);
-    process.type_in(input);
-    process.finish()
-}
-
 #[test]
 fn a_bundled_filter_applies_to_a_running_hub() {
     let home = Home::new();
@@ -59,7 +53,7 @@ fn consent_installs_the_file_with_its_grants_and_its_secret() {
     let home = Home::new();
     download(&home, "wishful", "lookup.wasm");
 
-    let printed = typing(&home, &["add", "lookup.wasm", "--yes"], "key-51c8e0a7\n").success();
+    let printed = home.run_typing(&["add", "lookup.wasm", "--yes"], "key-51c8e0a7\n").success();
 
     assert_mentions(&printed, &["Now send it a word."]);
     assert_omits(printed, &["key-51c8e0a7"]);
@@ -156,7 +150,7 @@ fn a_secret_from_standard_input_replaces_the_old_one_at_once() {
     home.write("secrets.env", format!("# Mine.\n{}", home.read("secrets.env")));
     let _hub = home.serve();
 
-    let printed = typing(&home, &["secret", "set", "CI_TOKEN"], &format!("{TOKEN}\r\n")).success();
+    let printed = home.run_typing(&["secret", "set", "CI_TOKEN"], &format!("{TOKEN}\r\n")).success();
 
     assert_omits(printed, &[TOKEN]);
     eventually("the new token works", || home.anonymous().bearer(TOKEN).post("hello").status == 200);
@@ -168,7 +162,7 @@ fn a_secret_from_standard_input_replaces_the_old_one_at_once() {
 fn a_first_secret_is_private_to_the_user() {
     let home = Home::unmade();
 
-    typing(&home, &["secret", "set", "API_KEY"], "key-51c8e0a7").success();
+    home.run_typing(&["secret", "set", "API_KEY"], "key-51c8e0a7").success();
 
     assert_eq!(home.read("secrets.env"), "API_KEY=key-51c8e0a7\n");
     assert_eq!(home.path("secrets.env").metadata().unwrap().permissions().mode() & 0o777, 0o600);
@@ -179,8 +173,8 @@ fn a_secret_must_be_one_line_and_is_never_an_argument() {
     let home = Home::new();
     let before = home.read("secrets.env");
 
-    for input in ["\n", "one\nDEV_TOKEN=two\n"] {
-        assert_mentions(typing(&home, &["secret", "set", "API_KEY"], input).failure(), &["one line"]);
+    for (input, complaint) in [("\n", "nothing was entered"), ("one\nDEV_TOKEN=two\n", "one line")] {
+        assert_mentions(home.run_typing(&["secret", "set", "API_KEY"], input).failure(), &[complaint]);
     }
     assert_omits(home.run(&["secret", "set", "API_KEY=key-51c8e0a7"]).failure(), &["key-51c8e0a7"]);
 

@@ -3,7 +3,6 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
-use hmac::{Hmac, KeyInit, Mac};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use sha2::{Digest, Sha256};
 
@@ -13,9 +12,7 @@ const SIGNED: &str = "[sources.signed]\npath = '/signed'\nauth = 'github'\nsecre
 const STRANGERS: usize = 1024;
 
 fn send_signed(home: &Home, text: &str) -> String {
-    let mac = Hmac::<Sha256>::new_from_slice(CI_TOKEN.as_bytes()).unwrap().chain_update(text).finalize();
-    let signature = format!("sha256={}", hex::encode(mac.into_bytes()));
-    home.anonymous().at("/signed").header("x-hub-signature-256", &signature).send(text)
+    home.anonymous().at("/signed").signed_like_github(CI_TOKEN, text).send(text)
 }
 
 /// A connection that has sent this, and then goes quiet.

@@ -87,10 +87,6 @@ impl<'a> Project<'a> {
     }
 }
 
-fn checkout(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
-}
-
 /// Waits for as long as a toolchain takes.
 fn output_of(mut command: Command) -> Output {
     let output = command.output().unwrap();
@@ -217,7 +213,7 @@ fn check_replier(project: &Project) {
         _ => Answer::new(200, "ok"),
     });
     let home = project.home;
-    home.write("secrets.env", format!("{}API_KEY={KEY}\n", home.read("secrets.env")));
+    home.add_secret("API_KEY", KEY);
 
     project.run(&["guest", "build"]).success();
     let url = format!("url={}/messages", api.url());

@@ -1,6 +1,5 @@
 //! `sluice mcp` as a process and as an MCP server.
 
-use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -171,12 +170,8 @@ fn a_closed_stderr_causes_no_crash_and_no_spin() {
 #[test]
 #[ignore = "needs Node.js and the npm registry"]
 fn the_official_typescript_sdk_holds_a_conversation() {
-    let client = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/mcp-sdk");
-    let npm = |arguments: &[&str]| {
-        Process::piped(Command::new("npm").args(arguments).current_dir(&client)).finish().success()
-    };
-    npm(&["install"]);
-    npm(&["run", "build"]);
+    let client = npm_install("tests/mcp-sdk");
+    Process::piped(Command::new("npm").args(["run", "build"]).current_dir(&client)).finish().success();
 
     let home = Home::new();
     let mut node = home.program("node");

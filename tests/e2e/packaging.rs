@@ -9,10 +9,6 @@ use crate::support::*;
 
 const SCHEMA: &str = "docs/sluice.schema.json";
 
-fn in_checkout(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name)
-}
-
 fn read_json(path: PathBuf) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
@@ -25,10 +21,9 @@ fn schema_errors(settings: &str) -> Vec<String> {
 
 /// The blocks of TOML in the manual that have a table of sluice.toml.
 fn documented_settings() -> Vec<String> {
-    let pages = fs::read_dir(in_checkout("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = fs::read_dir(checkout("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = pages.filter(|page| page.extension().is_some_and(|extension| extension == "md"));
-    let manual: String =
-        pages.chain([in_checkout("README.md")]).map(|page| fs::read_to_string(page).unwrap()).collect();
+    let manual: String = pages.chain([checkout("README.md")]).map(|page| fs::read_to_string(page).unwrap()).collect();
     let blocks = manual.split("```toml\n").skip(1).map(|block| block.split_once("```").unwrap().0);
     let is_settings = |block: &&str| ["[sources.", "[guests.", "[nats"].iter().any(|table| block.contains(table));
     blocks.filter(is_settings).map(String::from).collect()
@@ -38,7 +33,7 @@ fn documented_settings() -> Vec<String> {
 fn the_committed_schema_is_that_of_the_config_types() {
     let printed = Home::unmade().run(&["schema"]).success();
 
-    assert!(printed == fs::read_to_string(in_checkout(SCHEMA)).unwrap(), "run `cargo run -- schema > {SCHEMA}`");
+    assert!(printed == fs::read_to_string(checkout(SCHEMA)).unwrap(), "run `cargo run -- schema > {SCHEMA}`");
 }
 
 #[test]
@@ -85,7 +80,7 @@ fn bash_completes_public_commands_and_their_options() {
 
 #[test]
 fn the_plugin_has_the_version_of_the_binary() {
-    let plugin = read_json(in_checkout("packaging/plugin/.claude-plugin/plugin.json"));
+    let plugin = read_json(checkout("packaging/plugin/.claude-plugin/plugin.json"));
 
     assert_eq!(plugin["version"], env!("CARGO_PKG_VERSION"));
 }
@@ -140,7 +135,7 @@ fn doctor_finds_a_plugin_without_its_binary_and_a_second_registration() {
     let home = plugin_user();
     assert_mentions(agent_findings(&home, &home.user_path("project")), &["fail registration", "not on PATH"]);
 
-    fs::copy(in_checkout("packaging/plugin/.mcp.json"), home.user_path("project/.mcp.json")).unwrap();
+    fs::copy(checkout("packaging/plugin/.mcp.json"), home.user_path("project/.mcp.json")).unwrap();
 
     assert_mentions(agent_findings(&home, binary_folder()), &["warn registration the plugin sluice@team also"]);
 }

@@ -4,18 +4,11 @@ use serde_json::json;
 
 use crate::support::*;
 
-/// Runs git in the project folder.
-fn git(home: &Home, arguments: &str) {
-    let mut command = home.program("git");
-    command.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]);
-    Process::piped(command.args(arguments.split(' '))).finish().success();
-}
-
 fn home_with_repository(remote: &str) -> Home {
     let home = Home::new();
-    git(&home, "init --initial-branch main");
-    git(&home, "commit --allow-empty --message start");
-    git(&home, &format!("remote add origin {remote}"));
+    home.git("init --initial-branch main");
+    home.git("commit --allow-empty --message start");
+    home.git(&format!("remote add origin {remote}"));
     home
 }
 
@@ -104,8 +97,8 @@ fn a_conversation_stays_with_its_session_until_that_ends() {
 #[test]
 fn every_remote_is_a_topic_over_ssh_or_https() {
     let home = home_with_repository("git@example.com:me/widgets.git");
-    git(&home, "remote add upstream https://example.com/acme/widgets");
-    git(&home, "remote add mirror ssh://git@example.com:2222/backup/widgets.git");
+    home.git("remote add upstream https://example.com/acme/widgets");
+    home.git("remote add mirror ssh://git@example.com:2222/backup/widgets.git");
     let mut agent = home.agent();
 
     for owner in ["me", "acme", "backup"] {
@@ -118,7 +111,7 @@ fn every_remote_is_a_topic_over_ssh_or_https() {
 #[test]
 fn each_worktree_gets_its_branch_and_another_branch_is_a_weaker_match() {
     let home = home_with_repository("https://example.com/acme/widgets.git");
-    git(&home, "worktree add -b fix/login ../worktree");
+    home.git("worktree add -b fix/login ../worktree");
     let mut main = home.agent();
     assert_routed(&home, "repo:acme/widgets@fix/login", &mut main);
 
@@ -137,7 +130,7 @@ fn the_topic_follows_a_branch_that_is_switched_while_running() {
     let _catch_all = home.session().topic("repo:*").env("CLAUDE_PROJECT_DIR", "/").confirmed();
 
     for branch in ["one", "two"] {
-        git(&home, &format!("switch --create {branch}"));
+        home.git(&format!("switch --create {branch}"));
         let topic = format!("repo:acme/widgets@{branch}");
         home.session_when(&agent, |session| items(&session["topics"]).contains(&json!(topic)));
         assert_routed(&home, &topic, &mut agent);

@@ -1,7 +1,5 @@
 //! Whole journeys, as the documentation tells them.
 
-use std::path::Path;
-
 use crate::support::*;
 
 /// A webhook passes a guest that was dropped in, is answered, and a prompt is approved.
@@ -33,12 +31,13 @@ fn from_webhook_to_verdict() {
     the_main_job(payload, "ada opened: The build fails on Tuesdays");
 }
 
-#[test]
-#[ignore = "needs SLUICE_PAYLOADS, a folder with github/issues.opened.json from octokit/webhooks"]
-fn from_a_real_github_event_to_verdict() {
-    let folder = std::env::var_os("SLUICE_PAYLOADS").expect("SLUICE_PAYLOADS is set");
-    let payload = std::fs::read_to_string(Path::new(&folder).join("github/issues.opened.json"));
-    the_main_job(&payload.unwrap(), "Codertocat opened: Spelling error in the README file");
+mod payloads {
+    #[test]
+    #[ignore = "needs SLUICE_PAYLOADS"]
+    fn from_a_real_github_event_to_verdict() {
+        let payload = crate::support::sample("github/issues.opened");
+        super::the_main_job(&payload, "Codertocat opened: Spelling error in the README file");
+    }
 }
 
 /// An agent in a home whose only source is the tutorial's, and a caller like `curl -d`.

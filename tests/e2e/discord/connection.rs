@@ -72,7 +72,7 @@ fn a_message_that_could_not_be_stored_comes_again() {
     let mut scene = Scene::new();
     scene.with_full_disk(|| {
         scene.platform.write(direct("keep me"));
-        scene.state_when("retrying");
+        scene.home.state_when("retrying");
     });
     scene.expect("keep me");
 }
@@ -129,12 +129,12 @@ fn it_never_starts_the_sessions_that_would_cost_it_its_token() {
     let scene = Scene::new();
     scene.platform.state().gateway.sessions_left = 100;
     scene.close(4007);
-    scene.state_when("only 100 more sessions before Discord resets its token: waiting 90 min");
+    scene.home.state_when("only 100 more sessions before Discord resets its token: waiting 90 min");
     assert_eq!(scene.sessions(), 1);
 
     scene.platform.state().gateway.sessions_left = 1000;
     scene.retry();
-    scene.state_when("connected as");
+    scene.home.state_when("connected as");
 }
 
 #[test]
@@ -144,8 +144,8 @@ fn a_close_that_no_retry_would_mend_stops_it() {
         [(4004, "Discord refused the bot's token"), (4011, "the bot is in too many"), (4013, "Discord does")]
     {
         scene.close(code);
-        scene.state_when(&format!("stopped: {why}"));
+        scene.home.state_when(&format!("stopped: {why}"));
         scene.retry();
-        scene.state_when("connected as");
+        scene.home.state_when("connected as");
     }
 }

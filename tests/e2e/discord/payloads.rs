@@ -27,7 +27,7 @@ fn every_sample_makes_the_right_event_or_none() {
     scene.platform.dispatch("GUILD_CREATE", json!({ "roles": roles }));
 
     for (name, event) in &samples {
-        scene.platform.dispatch(name.split_once('.').unwrap().0, event.clone());
+        scene.platform.dispatch(kind_of(name), event.clone());
     }
     scene.platform.write(direct("the end"));
 

@@ -11,8 +11,7 @@ fn a_user_goes_from_a_token_to_a_first_reply() {
 
     discord.write(direct("hello?"));
     let invitation = discord.post_when(|_| true);
-    let code = content(&invitation).split_once("sluice access pair ").unwrap().1.trim_end_matches('`');
-    home.run(&["access", "pair", code]).success();
+    home.run(&["access", "pair", pairing_code(content(&invitation))]).success();
     discord.post_when(|post| *post != invitation);
 
     discord.write(direct("is the build green?"));
@@ -83,5 +82,5 @@ fn the_token_shows_nowhere_even_if_discord_repeats_it() {
     scene.platform.inject(|request| Some(refusal(400, request.header("authorization")?)));
     let result = scene.agent.reply(&event, "hello").unwrap_err();
     assert_mentions(&result, &["Bot [secret]"]);
-    scene.assert_tokens_show_nowhere(&event, &result);
+    scene.home.assert_secrets_show_nowhere(&scene.platform.tokens(), &scene.agent, &event, &result);
 }

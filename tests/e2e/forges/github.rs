@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::payloads::*;
+use super::fixtures::*;
 use super::{Forge, with};
 use crate::support::*;
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::payloads::STRANGERS_WORDS;
+use super::fixtures::STRANGERS_WORDS;
 use super::{Forge, TOKEN, with};
 use crate::support::*;
 
@@ -38,6 +38,16 @@ fn pipeline(sender: &str, status: &str, request: Value, first_job: u64) -> Value
     let pipeline = json!({ "id": 30, "status": status, "ref": "fix", "sha": "0123456789", "source": "push" });
     let jobs: Vec<_> = (0..12).map(job).collect();
     delivery("pipeline", sender, json!({ "object_attributes": pipeline, "merge_request": request, "builds": jobs }))
+}
+
+/// Of that pipeline. The first of each hundred may fail.
+fn job(sender: &str, status: &str, id: u64) -> Value {
+    let fields = json!({
+        "pipeline_id": 30, "ref": "fix", "sha": "0123456789", "build_id": id, "build_status": status,
+        "build_name": format!("test {}", id % 100), "build_stage": "test", "build_failure_reason": "script_failure",
+        "build_allow_failure": id.is_multiple_of(100),
+    });
+    delivery("build", sender, fields)
 }
 
 #[test]
@@ -78,7 +88,8 @@ fn a_failed_pipeline_is_one_message_until_a_retry_passes() {
     let _hub = gitlab.home.serve();
     let failed = pipeline("bob", "failed", Value::Null, 100);
 
-    assert_mentions(gitlab.dropped("", &delivery("build", "bob", json!({ "build_status": "failed" }))), &["Pipeline"]);
+    gitlab.expect("dropped", "", &pipeline("bob", "pending", Value::Null, 100));
+    assert_mentions(gitlab.dropped("", &job("bob", "failed", 101)), &["another event"]);
     let id = gitlab.expect("accepted", "", &failed);
     gitlab.expect("duplicate", "", &failed);
     gitlab.expect("dropped", "", &pipeline("bob", "running", Value::Null, 200));
@@ -93,6 +104,49 @@ fn a_failed_pipeline_is_one_message_until_a_retry_passes() {
 
     gitlab.expect("dropped", "", &pipeline("bob", "success", Value::Null, 200));
     gitlab.home.message_when(&id, "replaced");
+}
+
+#[test]
+fn until_a_pipeline_is_heard_of_its_first_failed_job_speaks_for_it() {
+    let gitlab = Forge::new("gitlab", &[]);
+    let mut agent = gitlab.agent();
+
+    for id in (100..112).chain(100..112) {
+        gitlab.deliver("", &job("bob", "failed", id));
+    }
+    gitlab.expect("dropped", "", &pipeline("bob", "failed", Value::Null, 100));
+
+    let event = agent.event();
+    assert_eq!(
+        event.content,
+        "Pipeline failed in acme/team/app (branch fix) at 0123456\n\
+         Job test 1 failed in stage: test (script failure)\n\
+         https://gitlab.test/app/-/jobs/101"
+    );
+    assert_eq!(gitlab.topic_of(&event), "repo:acme/team/app@fix");
+    gitlab.told(&mut agent, "", &pipeline("bob", "failed", Value::Null, 200));
+}
+
+#[test]
+fn the_job_of_a_merge_request_needs_an_allowed_sender_even_from_an_older_gitlab() {
+    let gitlab = Forge::new("gitlab", &[]);
+    let mut agent = gitlab.agent();
+    let repository = json!({ "homepage": "https://gitlab.test/acme/team/app" });
+    let changes = json!({ "ref": "refs/merge-requests/4/head", "project": null, "repository": repository });
+
+    assert_mentions(gitlab.dropped("", &with(job("mallory", "failed", 101), changes.clone())), &["mallory"]);
+    let event = gitlab.told(&mut agent, "", &with(job("alice", "failed", 102), changes));
+    assert_mentions(&event.content, &["acme/team/app!4", "[untrusted: \"test 2\"]"]);
+}
+
+#[test]
+fn an_epic_has_no_project() {
+    let gitlab = Forge::new("gitlab", &[]);
+    let epic = json!({ "project": null, "object_attributes": { "iid": 3, "action": "open", "title": "Plan" } });
+
+    let event = gitlab.told(&mut gitlab.agent(), "", &delivery("work_item", "alice", epic));
+
+    assert_eq!(event.content, "alice opened a group's work item 3\nTitle: Plan");
 }
 
 #[test]

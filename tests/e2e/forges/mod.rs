@@ -1,16 +1,15 @@
 //! The bundled GitHub and GitLab adapters. Their API is always a mock.
 
+mod fixtures;
 mod github;
 mod gitlab;
 mod payloads;
 mod polling;
 mod replies;
 mod runs;
-mod samples;
+mod stand_ins;
 
-use hmac::{Hmac, KeyInit, Mac};
 use serde_json::{Value, json};
-use sha2::Sha256;
 
 use crate::support::mock::{Answer, Mock};
 use crate::support::*;
@@ -35,8 +34,8 @@ impl Forge {
     /// Set up as a user would, with `sluice add`.
     fn with_api(name: &'static str, api: Mock, options: &[&str]) -> Self {
         let (home, prefix) = (Home::with(UNLIMITED), name.to_uppercase());
-        let secrets = format!("{prefix}_WEBHOOK_SECRET={SECRET}\n{prefix}_TOKEN={TOKEN}\n");
-        home.write("secrets.env", home.read("secrets.env") + &secrets);
+        home.add_secret(&format!("{prefix}_WEBHOOK_SECRET"), SECRET);
+        home.add_secret(&format!("{prefix}_TOKEN"), TOKEN);
         let address = format!("api={}", api.url());
         let add = ["add", name, "--yes", "--allow", "alice", "--set", &address];
         // With no time limit, since it may have to compile the adapter.
@@ -56,9 +55,7 @@ impl Forge {
         if self.name == "gitlab" {
             return caller.header("X-Gitlab-Token", SECRET).header("Idempotency-Key", delivery);
         }
-        let mac = Hmac::<Sha256>::new_from_slice(SECRET.as_bytes()).unwrap().chain_update(body).finalize();
-        let caller = caller.header("X-Hub-Signature-256", &format!("sha256={}", hex::encode(mac.into_bytes())));
-        caller.header("X-GitHub-Event", kind).header("X-GitHub-Delivery", delivery)
+        caller.signed_like_github(SECRET, body).header("X-GitHub-Event", kind).header("X-GitHub-Delivery", delivery)
     }
 
     /// Returns the outcome, and the event's id.

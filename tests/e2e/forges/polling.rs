@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::payloads::*;
+use super::fixtures::*;
 use super::{Forge, with};
 use crate::support::mock::{Answer, Mock, Request};
 use crate::support::*;

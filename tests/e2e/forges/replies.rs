@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::payloads::*;
+use super::fixtures::*;
 use super::{Forge, with};
 use crate::support::mock::{Answer, Mock};
 use crate::support::*;

@@ -1,31 +1,10 @@
 //! GitHub Actions: one message for a failed run, to the session on its branch.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::payloads::*;
+use super::fixtures::*;
 use super::{Forge, TOKEN, with};
 use crate::support::*;
-
-fn git(home: &Home, arguments: &str) {
-    let mut command = home.program("git");
-    command.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(arguments.split(' '));
-    Process::piped(&mut command).finish().success();
-}
-
-/// All that GitHub sends for a matrix of 12 jobs that fail.
-fn failed_matrix(sender: &str) -> Vec<(&'static str, Value)> {
-    let ended = |kind: &'static str, fields: Value| (kind, delivery(sender, "completed", json!({ kind: fields })));
-    let started = with(run(90, 1, ""), json!({ "status": "queued", "conclusion": null }));
-    let suite = json!({ "conclusion": "failure", "head_branch": "fix/login" });
-    let check = json!({ "conclusion": "failure", "app": { "slug": "github-actions" }, "check_suite": suite });
-
-    let mut deliveries = vec![("workflow_run", delivery(sender, "requested", json!({ "workflow_run": started })))];
-    for number in 0..12 {
-        deliveries.extend([ended("check_run", check.clone()), ended("workflow_job", failed_job(90, number))]);
-    }
-    deliveries.extend([ended("check_suite", suite), ended("workflow_run", run(90, 1, "failure"))]);
-    deliveries
-}
 
 #[test]
 fn of_four_sessions_a_failed_matrix_wakes_one_once_and_its_reply_is_one_comment() {
@@ -39,7 +18,7 @@ fn of_four_sessions_a_failed_matrix_wakes_one_once_and_its_reply_is_one_comment(
         "init --initial-branch fix/login ../site",
         "-C ../site remote add origin git@github.test:acme/site.git",
     ] {
-        git(home, command);
+        home.git(command);
     }
     let session_in = |folder| home.session().env("CLAUDE_PROJECT_DIR", home.user_path(folder)).confirmed();
     let mut agents = ["worktree", "project", "site", "."].map(session_in);
@@ -108,20 +87,4 @@ fn a_forks_run_needs_an_allowed_sender_and_picks_no_branch() {
     assert_mentions(&event.content, &["[untrusted: \"CI\"]", "for a fork", "[untrusted: \"cargo test\"]"]);
     assert_omits(format!("{event:?}"), &[STRANGERS_WORDS]);
     assert_eq!(github.topic_of(&event), "repo:acme/app");
-}
-
-#[test]
-fn until_a_run_is_heard_of_its_first_failed_job_speaks_for_it() {
-    let github = Forge::new("github", &["--set", "replies=true"]);
-    let mut agent = github.agent();
-
-    for (kind, payload) in failed_matrix("alice").into_iter().skip(1) {
-        github.deliver(kind, &with(payload, json!({ "repository": { "forks_count": 0 } })));
-    }
-
-    let event = agent.event();
-    assert_mentions(&event.content, &["Workflow CI failed", "Job test (0) failed at step: cargo test"]);
-    assert_eq!(github.topic_of(&event), "repo:acme/app@fix/login");
-    assert_mentions(agent.reply(&event, "On it.").unwrap(), &["acme/app#12"]);
-    github.home.assert_quiet(&mut agent);
 }

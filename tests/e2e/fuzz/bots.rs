@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::bots::{Platform, Scene, merged};
+use crate::bots::{Platform, Scene};
 use crate::discord::mock::Discord;
 use crate::slack::mock::{Slack, envelope};
 use crate::telegram::mock::Telegram;

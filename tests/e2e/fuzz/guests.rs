@@ -1,9 +1,8 @@
-//! The bundled filters and webhook adapters. None is granted any network.
+//! The bundled filters. Neither is granted any network.
 
 use serde_json::json;
 
 use super::*;
-use crate::bots::samples;
 
 /// A body with a NUL would be refused before any guest saw it.
 fn as_text(body: &str) -> String {
@@ -12,7 +11,7 @@ fn as_text(body: &str) -> String {
 
 /// A guest that cannot read its input holds or drops it with a reason of its own, and does not crash.
 #[track_caller]
-fn outcome(home: &Home, caller: &Caller, body: &str) -> String {
+pub fn outcome(home: &Home, caller: &Caller, body: &str) -> String {
     let response = caller.post(as_text(body));
     response.expect(200);
     let (id, outcome) = (response.header("Sluice-Event"), response.header("Sluice-Outcome"));
@@ -29,7 +28,7 @@ fn patient(guest: &str) -> String {
     format!("[guests.{guest}]\ntimeout_ms = {}\n", PATIENCE.as_millis() / 2)
 }
 
-fn source(name: &str, guest: &str) -> String {
+pub fn source(name: &str, guest: &str) -> String {
     format!("[sources.{name}]\npath = '/{name}'\nauth = 'none'\nallow = ['*']\n{guest}\n{}", patient(name))
 }
 
@@ -53,25 +52,4 @@ fn redact_and_jq_take_any_text() {
 
     assert_reached(outcomes, &["accepted", "dropped", "held"].map(String::from));
     assert_unharmed(&home, &mut agent);
-}
-
-#[test]
-#[ignore = "needs SLUICE_PAYLOADS"]
-fn webhook_adapters_take_any_body() {
-    let adapters = ["github", "gitlab", "alertmanager", "sentry", "pagerduty"];
-    let home = Home::with(&(adapters.map(|name| source(name, &format!("adapter = '{name}'"))).concat() + UNLIMITED));
-    let (mut agent, mut spoiler) = (home.session().topic("*").confirmed(), Spoiler::new());
-
-    for (adapter, service) in adapters.into_iter().zip(adapters).chain([("alertmanager", "grafana")]) {
-        let good = samples(service);
-        let outcomes = (0..cases()).map(|_| {
-            let (name, payload) = spoiler.pick(&good);
-            let kind = name.split('.').next().unwrap();
-            let caller = home.anonymous().at(&format!("/{adapter}"));
-            let caller = caller.header("X-GitHub-Event", kind).header("Sentry-Hook-Resource", kind);
-            outcome(&home, &caller, &spoiler.line(payload))
-        });
-        assert_reached(outcomes, &["accepted", "dropped"].map(String::from));
-        assert_unharmed(&home, &mut agent);
-    }
 }

@@ -6,7 +6,6 @@ use std::os::unix::net::UnixStream;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::bots::merged;
 
 fn tool_calls() -> [Value; 5] {
     [

@@ -7,6 +7,7 @@ mod files;
 mod guests;
 mod http;
 mod lines;
+mod payloads;
 mod spoiler;
 
 use std::collections::BTreeMap;

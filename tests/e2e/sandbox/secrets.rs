@@ -1,7 +1,5 @@
 //! `secrets`: where the host puts them, and that none comes back.
 
-use std::fs;
-
 use base64::prelude::*;
 use serde_json::json;
 
@@ -26,9 +24,7 @@ fn keyed(name: &str, settings: &str) -> Bench {
 }
 
 fn set_key(home: &Home, value: &str) {
-    let mut command = home.spawn(&["secret", "set", "API_KEY"]);
-    command.type_in(value);
-    command.finish().success();
+    home.run_typing(&["secret", "set", "API_KEY"], value).success();
 }
 
 /// Repeats all of the request's head.
@@ -36,15 +32,12 @@ fn mirror(request: &Request) -> Answer {
     Answer::new(200, format!("{} {:?}", request.target, request.headers))
 }
 
-/// Looks through the log, the hub's stderr and the database's files, in either case.
+/// Looks through the log, the hub's stderr and the state's files, in either case.
 #[track_caller]
 fn assert_key_is_nowhere(bench: &Bench, id: &str) {
-    let files = fs::read_dir(bench.home.path("state")).unwrap().map(|file| file.unwrap().path());
-    let database = files.filter(|path| path.to_string_lossy().contains("sluice.db"));
-    let stored: Vec<u8> = database.flat_map(|path| fs::read(path).unwrap()).collect();
     let logged = bench.home.run(&["log", "--json", id]).success();
     assert_mentions(&logged, &["[secret]"]);
-    for text in [String::from_utf8_lossy(&stored).into(), logged, bench.agent.process.stderr.text()] {
+    for text in [bench.home.stored(), logged, bench.agent.process.stderr.text()] {
         assert!(!text.to_lowercase().contains(&KEY.to_lowercase()), "the secret got out");
     }
 }

@@ -60,15 +60,15 @@ fn it_retries_what_may_pass_and_stops_at_what_will_not() {
     let scene = Scene::new();
     scene.platform.inject(|_| Some(refusal("service_unavailable")));
     drop(scene.platform.take_socket());
-    scene.state_when("retrying: Slack refused apps.connections.open: service_unavailable");
+    scene.home.state_when("retrying: Slack refused apps.connections.open: service_unavailable");
 
     scene.platform.inject(|_| Some(refusal("token_revoked")));
     scene.home.run(&["retry"]).success();
-    scene.state_when("stopped: Slack refused the app-level token (xapp-…): token_revoked");
+    scene.home.state_when("stopped: Slack refused the app-level token (xapp-…): token_revoked");
 
     scene.platform.inject(|_| None);
     scene.home.run(&["retry"]).success();
-    scene.state_when("connected as");
+    scene.home.state_when("connected as");
     scene.platform.send(&disconnect("link_disabled"));
-    scene.state_when("stopped: Socket Mode is turned off");
+    scene.home.state_when("stopped: Socket Mode is turned off");
 }

@@ -1,6 +1,5 @@
 //! Against the Web API of `emulate`, which others wrote. It has no Socket Mode, so the mock brings the events.
 
-use std::path::Path;
 use std::process::Command;
 
 use super::*;
@@ -12,7 +11,7 @@ const GENERAL: &str = "C000000001";
 
 /// The scopes that the manual's app manifest asks for. The emulator refuses a call that needs another.
 fn documented_scopes() -> String {
-    let manual = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/slack.md")).unwrap();
+    let manual = std::fs::read_to_string(checkout("docs/slack.md")).unwrap();
     manual.split_once("bot: [").unwrap().1.split_once(']').unwrap().0.into()
 }
 
@@ -20,8 +19,7 @@ fn documented_scopes() -> String {
 #[ignore = "needs Node.js and the npm registry"]
 fn the_emulator_takes_every_call() {
     let (slack, spare) = (Slack::start(), Home::unmade());
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/emulators/slack");
-    Process::piped(Command::new("npm").args(["install", "--ignore-scripts"]).current_dir(&folder)).finish().success();
+    let folder = npm_install("tests/emulators/slack");
     let seed = json!({
         "strict_scopes": true,
         "users": [{ "name": "sluice" }],

@@ -11,8 +11,7 @@ fn a_user_goes_from_two_tokens_to_a_first_reply() {
 
     slack.write(direct("hello?"));
     let invitation = slack.post_when(|_| true);
-    let code = text(&invitation).split_once("sluice access pair ").unwrap().1.trim_end_matches('`');
-    home.run(&["access", "pair", code]).success();
+    home.run(&["access", "pair", pairing_code(text(&invitation))]).success();
     slack.post_when(|post| *post != invitation);
 
     slack.write(direct("is <https://ci.example/1?a&amp;b|the build> green?"));
@@ -79,6 +78,6 @@ fn the_tokens_show_nowhere_even_if_slack_repeats_them() {
     let result = scene.agent.reply(&event, "hello").unwrap_err();
     assert_mentions(&result, &["Bearer [secret]"]);
     drop(scene.platform.take_socket());
-    scene.state_when("Bearer [secret]");
-    scene.assert_tokens_show_nowhere(&event, &result);
+    scene.home.state_when("Bearer [secret]");
+    scene.home.assert_secrets_show_nowhere(&scene.platform.tokens(), &scene.agent, &event, &result);
 }

@@ -1,6 +1,5 @@
 //! Against `telegram-test-api`, which others wrote.
 
-use std::path::Path;
 use std::process::Command;
 
 use super::*;
@@ -9,13 +8,12 @@ use super::*;
 #[ignore = "needs Node.js and the npm registry"]
 fn the_emulators_user_chats_and_approves() {
     const TOKEN: &str = "666:a-token-for-the-emulator";
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/emulators/telegram");
-    Process::piped(Command::new("npm").args(["install", "--ignore-scripts"]).current_dir(&folder)).finish().success();
+    let folder = npm_install("tests/emulators/telegram");
     let mut user = Process::piped(Command::new("node").args(["user.js", TOKEN]).current_dir(&folder));
     user.stdout.wait_for("\n");
     let home = home_with(user.stdout.text().trim(), TOKEN, "");
     let mut agent = home.agent();
-    state_when(&home, "connected as @TestNameBot");
+    home.state_when("connected as @TestNameBot");
 
     user.type_in("go\n");
     let event = agent.event();

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use serde_json::{Value, json};
 
-use super::{limits, merged};
+use super::limits;
+use crate::support::merged;
 use crate::support::mock::{Answer, Mock, Request};
 use crate::support::{PATIENCE, noise, within};
 

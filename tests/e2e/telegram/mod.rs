@@ -8,6 +8,7 @@ mod payloads;
 mod polling;
 mod sending;
 mod stories;
+mod terminal;
 
 use serde_json::{Value, json};
 
@@ -37,7 +38,7 @@ impl Scene {
         let bot = telegram.bot("sluice_bot");
         let home = home_with(&telegram.url(), &bot.token, config);
         let agent = home.agent();
-        state_when(&home, "connected as @sluice_bot");
+        home.state_when("connected as @sluice_bot");
         Self { agent, home, bot, _telegram: telegram }
     }
 
@@ -72,18 +73,8 @@ pub fn home_with(api: &str, token: &str, config: &str) -> Home {
         groups = {{ "{GROUP}" = {{ mention = true }} }}
         "#
     ));
-    home.write("secrets.env", format!("{}BOT={token}\n", home.read("secrets.env")));
+    home.add_secret("BOT", token);
     home
-}
-
-#[track_caller]
-fn state_when(home: &Home, words: &str) {
-    home.status_when(&format!("a source's state is {words:?}"), |now| now["sources"].to_string().contains(words));
-}
-
-pub fn merged(mut object: Value, more: Value) -> Value {
-    object.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-    object
 }
 
 fn user(id: i64) -> Value {

@@ -1,8 +1,5 @@
 //! Updates that Telegram, or the authors of its libraries, wrote.
 
-use std::fs;
-use std::path::Path;
-
 use super::*;
 
 /// Words in the event that each file makes, in its content or as `key=value` meta. The other files make none.
@@ -29,9 +26,6 @@ const EVENTS: [(&str, &[&str]); 17] = [
 #[test]
 #[ignore = "needs SLUICE_PAYLOADS"]
 fn every_sample_makes_the_right_event_or_none() {
-    let folder = Path::new(&std::env::var("SLUICE_PAYLOADS").unwrap()).join("telegram");
-    let mut files: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    files.sort();
     let telegram = Telegram::start();
     let bot = telegram.bot("foo_bot");
     bot.state().files.insert("SAAS".into(), b"the largest size".into());
@@ -41,22 +35,20 @@ fn every_sample_makes_the_right_event_or_none() {
     let mut agent = home.agent();
 
     let mut events = std::collections::BTreeMap::new();
-    for (number, file) in (0..).zip(&files) {
-        let name = file.file_stem().unwrap().to_str().unwrap();
-        let mut update: Value = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
+    for (number, (name, mut update)) in (0..).zip(samples("telegram")) {
         // Several samples share a message id, and would be duplicates.
         if let Some(id) = update.pointer_mut("/message/message_id").filter(|_| name != "message.default") {
             *id = (1_000_000 + number).into();
         }
         bot.push(update);
-        if let Some((_, words)) = EVENTS.iter().find(|(other, _)| *other == name) {
+        if let Some((known, words)) = EVENTS.iter().find(|(other, _)| *other == name) {
             let event = agent.event();
             let meta: String = event.meta.iter().map(|(key, value)| format!("{key}={value}\n")).collect();
             assert_mentions(format!("{}\n{meta}", event.content), words);
             agent.ack(event.id()).unwrap();
-            events.insert(name.trim_start_matches("message."), event);
+            events.insert(known.trim_start_matches("message."), event);
         }
-        bot.deliver(direct(name));
+        bot.deliver(direct(&name));
         let marker = agent.event();
         assert_eq!(marker.content, name);
         agent.ack(marker.id()).unwrap();
@@ -70,5 +62,5 @@ fn every_sample_makes_the_right_event_or_none() {
     assert_eq!(chat("topic"), chat("different_topic_reply"));
     assert_ne!(chat("topic"), chat("general_topic"));
     assert_eq!(events["topic"].get("quoted_id"), None);
-    state_when(&home, "group 12345 is now 123456789");
+    home.state_when("group 12345 is now 123456789");
 }

@@ -13,12 +13,12 @@ use crate::support::mock::Answer;
 #[track_caller]
 fn recovers_from(mut scene: Scene, state: &str, fault: impl Fn() -> Answer + Send + Sync + 'static) {
     scene.bot.inject(move |method, _| (method == "getUpdates").then(&fault));
-    state_when(&scene.home, state);
+    scene.home.state_when(state);
     scene.bot.deliver(direct("meanwhile"));
     scene.bot.heal();
 
     assert_eq!(scene.agent.event().content, "meanwhile");
-    state_when(&scene.home, "connected as @sluice_bot");
+    scene.home.state_when("connected as @sluice_bot");
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn a_webhook_is_deleted_and_its_updates_are_kept() {
 fn a_revoked_token_stops_the_bot_until_it_is_retried() {
     let mut scene = Scene::new();
     scene.bot.inject(|_, _| Some(refusal(401, "Unauthorized")));
-    state_when(&scene.home, "stopped: the bot's token was refused");
+    scene.home.state_when("stopped: the bot's token was refused");
 
     scene.bot.heal();
     scene.home.run(&["retry"]).success();
@@ -97,7 +97,7 @@ fn an_update_is_confirmed_only_once_it_is_stored() {
         .unwrap();
 
     scene.bot.deliver(direct("keep me"));
-    state_when(&scene.home, "retrying");
+    scene.home.state_when("retrying");
     assert_eq!(scene.bot.state().updates.len(), 1);
     database.execute_batch("DROP TRIGGER full").unwrap();
 
@@ -136,7 +136,7 @@ fn neither_a_malformed_update_nor_a_lower_id_holds_up_the_next() {
     let mut scene = Scene::with(", poll_seconds = 1");
     scene.bot.push(json!({ "message": { "chat": "odd" } }));
     assert_eq!(scene.hear(direct("after it")).content, "after it");
-    state_when(&scene.home, "skipped update 5000");
+    scene.home.state_when("skipped update 5000");
 
     // As after an idle week.
     eventually("a poll comes back empty", || {

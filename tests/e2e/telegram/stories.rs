@@ -1,15 +1,10 @@
 //! From set-up to approvals, as a user meets them.
 
-use std::fs;
-use std::path::Path;
-
 use super::mock::refusal;
 use super::*;
 
 fn add(home: &Home, telegram: &Telegram, name: &str, token: &str) -> Output {
-    let mut add = home.spawn(&["add", "telegram", "--as", name, "--set", &format!("api={}", telegram.url()), "--yes"]);
-    add.type_in(&format!("{token}\n"));
-    add.finish()
+    home.add_bot("telegram", name, &telegram.url(), &[token])
 }
 
 fn shown(message: &Value) -> &str {
@@ -25,7 +20,7 @@ fn a_user_goes_from_a_token_to_a_first_reply() {
 
     bot.deliver(direct("/start"));
     let invitation = bot.call_when("sendMessage", |_| true);
-    let code = shown(&invitation).split_once("sluice access pair ").unwrap().1.split_whitespace().next().unwrap();
+    let code = pairing_code(shown(&invitation));
     home.assert_quiet(&mut agent);
     home.run(&["access", "pair", code]).success();
     bot.call_when("sendMessage", |message| *message != invitation);
@@ -123,15 +118,6 @@ fn an_anonymous_admin_is_nobody_even_if_allowed() {
     assert_eq!(agent.event().content, "as myself");
 }
 
-fn contents_under(path: &Path) -> String {
-    match fs::read_dir(path) {
-        // The cache is a link to compiled code, which all tests share.
-        Ok(_) if path.is_symlink() => String::new(),
-        Ok(entries) => entries.map(|entry| contents_under(&entry.unwrap().path())).collect(),
-        Err(_) => String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned(),
-    }
-}
-
 #[test]
 fn the_token_shows_nowhere_even_if_telegram_repeats_it() {
     let mut scene = Scene::new();
@@ -144,13 +130,9 @@ fn the_token_shows_nowhere_even_if_telegram_repeats_it() {
     scene.bot.inject(move |_, _| Some(refusal(500, &echo)));
     let result = scene.agent.reply(&event, "hello").unwrap_err();
     assert_mentions(&result, &["nothing at /bot[secret]/"]);
-    state_when(&scene.home, "nothing at /bot[secret]/");
+    scene.home.state_when("nothing at /bot[secret]/");
 
-    let on_disk = contents_under(&scene.home.path("state"));
-    assert_mentions(&on_disk, &["my token is [secret]"]);
-    let printed = [&["status"][..], &["log"], &["log", event.id()]].map(|words| scene.home.run(words).success());
-    let seen = [result, printed.concat(), scene.agent.process.stderr.text(), scene.home.read("sluice.toml"), on_disk];
-    assert_omits(seen.concat(), &[token.split_once(':').unwrap().1]);
+    scene.home.assert_secrets_show_nowhere(&[token.split_once(':').unwrap().1], &scene.agent, &event, &result);
 }
 
 #[test]
@@ -163,7 +145,7 @@ fn the_log_gives_the_id_of_a_new_group_and_the_owner_admits_it() {
     scene.home.run(&["access", "group", "telegram", "-4711"]).success();
     // Once a later edit shows, the hub has read that one too.
     scene.home.edit("[sources.local]", "[sources.marker]\npath = '/marker'\nauth = 'none'\n[sources.local]");
-    state_when(&scene.home, "marker");
+    scene.home.state_when("marker");
 
     assert_eq!(scene.hear(elsewhere("now")).content, "now");
 }

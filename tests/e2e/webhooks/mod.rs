@@ -17,7 +17,8 @@ const NEXT_SECRET: &str = "dGhlLW5leHQtc2lnbmluZy1rZXktMDE=";
 /// A home with the secrets `SECRET` and `NEXT_SECRET`.
 fn home(settings: &str) -> Home {
     let home = Home::with(settings);
-    home.write("secrets.env", format!("{}SECRET={SECRET}\nNEXT_SECRET={NEXT_SECRET}\n", home.read("secrets.env")));
+    home.add_secret("SECRET", SECRET);
+    home.add_secret("NEXT_SECRET", NEXT_SECRET);
     home
 }
 

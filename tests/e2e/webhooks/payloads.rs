@@ -1,8 +1,5 @@
 //! Real payloads through the alert adapters. With `--nocapture`, this prints each message and its size ratio.
 
-use std::fs;
-use std::path::Path;
-
 use serde_json::Value;
 
 use super::signing::Delivery;
@@ -38,10 +35,9 @@ fn every_real_payload_gives_a_short_message() {
     let sources = SERVICES.map(|(preset, name, _)| format!("{}adapter = '{name}'\nallow = ['*']\n", source(preset)));
     let home = home(&sources.concat());
     let _hub = home.serve();
-    let folder = std::env::var("SLUICE_PAYLOADS").unwrap();
 
     for (file, parts) in EXPECTED {
-        let body = fs::read_to_string(Path::new(&folder).join(format!("{file}.json"))).unwrap();
+        let body = sample(file);
         let mut services = SERVICES.into_iter();
         let (preset, _, start) =
             services.find(|(preset, name, _)| file.starts_with(preset) || file.starts_with(name)).unwrap();

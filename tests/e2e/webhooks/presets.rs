@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::signing::{Delivery, PRESETS, mac, now};
+use super::signing::{Delivery, PRESETS, now};
 use super::{NEXT_SECRET, SECRET, home, source};
 use crate::support::*;
 

@@ -4,12 +4,10 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use hmac::{Hmac, KeyInit, Mac};
 use serde_json::json;
-use sha2::Sha256;
 
 use super::SECRET;
-use crate::support::{Caller, Home};
+use crate::support::{Caller, Home, mac};
 
 pub const PRESETS: [&str; 10] =
     ["github", "gitlab", "standard-webhooks", "svix", "stripe", "slack", "sentry", "pagerduty", "linear", "grafana"];
@@ -83,10 +81,6 @@ impl Delivery {
             other => panic!("no way to sign for {other}"),
         }
     }
-}
-
-pub fn mac(key: &[u8], text: &str) -> Vec<u8> {
-    Hmac::<Sha256>::new_from_slice(key).unwrap().chain_update(text).finalize().into_bytes().to_vec()
 }
 
 pub fn now() -> u64 {

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::{SECRET, home, source};
+use crate::support::npm_install;
 
 type Headers = BTreeMap<String, String>;
 
@@ -14,14 +15,14 @@ const BODY: &str = "{ \"text\": \"příliš 🦀\" }\n";
 #[ignore = "needs Node.js, Python 3, and the npm and PyPI registries"]
 fn what_the_vendors_libraries_sign_is_accepted() {
     let packages = Path::new(env!("CARGO_TARGET_TMPDIR")).join("signers");
+    let folder = npm_install("tests/signers");
     let run = |program: &str, arguments: &[&str]| {
         let mut command = Command::new(program);
-        command.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/signers"));
+        command.current_dir(&folder);
         let output = command.args(arguments).env("PYTHONPATH", &packages).output().unwrap();
         assert!(output.status.success(), "{program}: {}", String::from_utf8_lossy(&output.stderr));
         output.stdout
     };
-    run("npm", &["install"]);
     run("python3", &["-m", "pip", "install", "-r", "requirements.txt", "--target", packages.to_str().unwrap()]);
 
     // Stripe and Standard Webhooks both show a secret so, and only the second decodes it.
