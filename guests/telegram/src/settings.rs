@@ -37,7 +37,7 @@ pub fn manifest(name: &str) -> Result<String> {
     Ok(format!(
         r#"
 about = "Chat with the agent through a Telegram bot. For a token, send /newbot to @BotFather."
-next = "Send the bot a direct message. It answers with a code for `sluice access pair CODE`."
+next = "Find the bot in Telegram, and send it a direct message."
 
 [guest]
 hosts = [{grant}]

@@ -72,6 +72,10 @@ impl Client {
         Ok(*status)
     }
 
+    pub fn is_the_hub(&self) -> bool {
+        self.hub.is_some()
+    }
+
     /// Whether the hub has its port. If not, whatever has it must not be sent a token.
     pub fn is_listening(&self, status: &Status) -> bool {
         let own = self.hub.as_ref().map(|hub| *hub.listening.borrow());

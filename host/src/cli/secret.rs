@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::terminal::say;
 use crate::config::{Secret, Secrets};
@@ -20,10 +20,11 @@ pub enum Command {
 pub fn run(home: &Home, Command::Set { name }: Command) -> Result<()> {
     Secrets::check_name(&name)?;
     let typed = if io::stdin().is_terminal() {
-        prompt(&name)?
+        rpassword::prompt_password(format!("{name} (hidden): "))?
     } else {
         io::read_to_string(io::stdin()).context("standard input is not text")?
     };
+    ensure!(!typed.trim().is_empty(), "nothing was entered, so {name} is unchanged");
     home.prepare()?;
     Secrets::store(home, &name, &Secret::typed(&typed)?)?;
     say!("Stored {name} in {}", home.secrets().display());
@@ -31,15 +32,11 @@ pub fn run(home: &Home, Command::Set { name }: Command) -> Result<()> {
 }
 
 /// One line, hidden in a terminal. `None` if it is empty, or if there is none.
-pub fn ask(name: &str) -> Result<Option<Secret>> {
+pub fn ask(name: &str, if_empty: &str) -> Result<Option<Secret>> {
     let typed = if io::stdin().is_terminal() {
-        prompt(name)?
+        rpassword::prompt_password(format!("{name} (hidden; leave empty to {if_empty}): "))?
     } else {
         io::stdin().lines().next().transpose()?.unwrap_or_default()
     };
     (!typed.trim().is_empty()).then(|| Secret::typed(&typed)).transpose()
-}
-
-fn prompt(name: &str) -> Result<String> {
-    Ok(rpassword::prompt_password(format!("{name} (hidden): "))?)
 }

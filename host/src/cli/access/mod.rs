@@ -76,7 +76,10 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
     match command {
         Command::List(format) => list(home, format),
         Command::Allow { source, sender, approver } => allow(home, &source, &sender, approver),
-        Command::Pair { code, approver } => pair(home, &code, approver),
+        Command::Pair { code, approver } => {
+            let Pairing { source, sender, .. } = identify(home, &code)?;
+            allow(home, &source, &sender, approver)
+        }
         Command::Group { source, group, remove: true, .. } => remove_group(home, &source, &group),
         Command::Group { source, group, no_mention, .. } => add_group(home, &source, &group, !no_mention),
         Command::Import { source, file } => import::run(home, &source, &file),
@@ -126,18 +129,20 @@ fn list(home: &Home, format: Format) -> Result<()> {
     Ok(())
 }
 
-pub fn pending(home: &Home) -> Result<Vec<Pairing>> {
+fn pending(home: &Home) -> Result<Vec<Pairing>> {
     let store = Store::read_only(&home.database())?;
     Ok(store.map(|store| store.pairings(clock::now())).transpose()?.unwrap_or_default())
 }
 
-pub fn pair(home: &Home, code: &str, approver: bool) -> Result<()> {
+/// Says who has this code.
+pub fn identify(home: &Home, code: &str) -> Result<Pairing> {
     let found = pending(home)?.into_iter().find(|pairing| pairing.code.eq_ignore_ascii_case(code.trim()));
     let minutes = PAIRING_LIFETIME / MINUTE;
     let pairing =
         found.with_context(|| format!("nobody has that code. One lasts {minutes} minutes: write to the bot again"))?;
-    say!("That code is of {}, who goes by {:?}.", pairing.sender, pairing.name);
-    allow(home, &pairing.source, &pairing.sender, approver)
+    let alias = if pairing.name.is_empty() { String::new() } else { format!(", who goes by {:?}", pairing.name) };
+    say!("That code was given to {} on {}{alias}.", pairing.sender, pairing.source);
+    Ok(pairing)
 }
 
 /// sluice.toml, and one source's settings as they are in it.
@@ -169,7 +174,7 @@ fn remove_group(home: &Home, source: &str, group: &str) -> Result<()> {
     Ok(())
 }
 
-fn allow(home: &Home, source: &str, sender: &str, approver: bool) -> Result<()> {
+pub fn allow(home: &Home, source: &str, sender: &str, approver: bool) -> Result<()> {
     crate::pipeline::check_label("a sender", sender).map_err(anyhow::Error::msg)?;
     let (mut editor, settings) = open(home, source)?;
     ensure!(

@@ -3,62 +3,82 @@
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use tokio::time::{sleep, timeout};
 
 use crate::cli::access;
 use crate::cli::client::Client;
-use crate::cli::terminal::{ask, confirm, say};
+use crate::cli::terminal::{ask, block, confirm, say};
 use crate::home::Home;
 use crate::hub::{GAVE_UP, STARTING};
+use crate::store::Pairing;
+use crate::text;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 const POLL: Duration = Duration::from_millis(100);
+/// For a hub that was already running to notice the edit. Until then, it speaks of the old settings.
+const RELOAD: Duration = Duration::from_millis(500);
 /// For a hub that ends with this command to tell the person that they are paired.
 const WELCOME: Duration = Duration::from_secs(2);
 
-pub async fn run(home: &Home, source: &str, needs_pairing: bool) -> Result<()> {
+pub async fn run(home: &Home, source: &str, next: &str, needs_pairing: bool) -> Result<()> {
     let mut client = Client::connect_and_listen(home).await?;
-    let result = lead(home, &mut client, source, needs_pairing).await;
+    let lead = async {
+        let is_connected = check(&mut client, source).await?;
+        block(next);
+        if needs_pairing && !(is_connected && pair(home).await?) {
+            say!(
+                "To pair: with a session or `sluice serve` running, write to the bot, and run the command in its answer."
+            );
+        }
+        Ok(())
+    };
+    let result = lead.await;
     client.close().await;
     result
 }
 
-async fn lead(home: &Home, client: &mut Client, source: &str, needs_pairing: bool) -> Result<()> {
-    let Ok(word) = timeout(PATIENCE, first_word(client, source)).await else {
-        say!("{source} has not connected yet: `sluice status` shows how it goes.");
-        return Ok(());
-    };
-    match word? {
-        Ok(state) => say!("{source}: {state}"),
-        Err(problem) if problem.starts_with(GAVE_UP) => bail!("{source} {problem}"),
-        Err(problem) => {
-            say!("{source} has not connected yet, and is {problem}");
-            return Ok(());
+/// Whether it has connected. It is an error if it has given up.
+async fn check(client: &mut Client, source: &str) -> Result<bool> {
+    if !client.is_the_hub() {
+        sleep(RELOAD).await;
+    }
+    match timeout(PATIENCE, first_word(client, source)).await.ok().transpose()? {
+        Some(Ok(state)) => {
+            say!("{source}: {state}");
+            return Ok(true);
         }
-    }
-    if !needs_pairing {
-        return Ok(());
-    }
-    if io::stdin().is_terminal() {
-        say!("\nNow send the bot a direct message. It answers with a code.");
-        while let Some(typed) = ask("The code, or nothing to pair later:")? {
-            let code = typed.split_whitespace().last().unwrap_or_default();
-            if access::pending(home)?.iter().all(|pairing| !pairing.code.eq_ignore_ascii_case(code)) {
-                say!("Nobody has that code.");
-                continue;
+        Some(Err(problem)) => {
+            // A hub prints its own problems.
+            if !client.is_the_hub() {
+                text::warn(&format!("source {source}: {problem}"));
             }
-            let question = "Also answer permission prompts from there? That can run commands on this machine.";
-            access::pair(home, code, confirm(question)?)?;
-            sleep(WELCOME).await;
-            say!("Write to the bot again: that reaches your agent, as soon as a session is open.");
-            return Ok(());
+            ensure!(!problem.starts_with(GAVE_UP), "{source} cannot connect: to correct it, run this command again");
+        }
+        None => {}
+    }
+    say!("{source} has not connected yet: `sluice status` shows how it goes.");
+    Ok(false)
+}
+
+/// Whether someone was paired.
+async fn pair(home: &Home) -> Result<bool> {
+    if io::stdin().is_terminal() {
+        say!("\nThe bot answers a direct message with a pairing code.");
+    }
+    while let Some(typed) = ask("The code (leave empty to pair later):")? {
+        match access::identify(home, typed.split_whitespace().last().unwrap_or_default()) {
+            Ok(Pairing { source, sender, .. }) => {
+                let question = "May they also answer permission prompts, and so run commands on this machine?";
+                access::allow(home, &source, &sender, confirm(question)?)?;
+                sleep(WELCOME).await;
+                say!("Write to the bot again: that reaches your agent, as soon as a session is open.");
+                return Ok(true);
+            }
+            Err(error) => text::warn(&format!("{error:#}")),
         }
     }
-    say!(
-        "To pair: with a session or `sluice serve` running, write to the bot, and run the command that it answers with."
-    );
-    Ok(())
+    Ok(false)
 }
 
 /// What the listener first says of itself, or why it stopped.

@@ -1,6 +1,7 @@
 //! `sluice add`: shows what a guest asks for, and on consent writes it into sluice.toml.
 
 mod connect;
+mod secrets;
 mod source;
 
 use std::collections::BTreeSet;
@@ -8,10 +9,9 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail, ensure};
 
 use super::guest::subject::{self, Subject};
-use super::secret;
 use super::terminal::{block, confirm, say, table};
 use crate::config::edit::{self, Editor};
-use crate::config::{Config, Secret, Secrets};
+use crate::config::{Config, Secrets};
 use crate::home::{self, Home};
 use crate::manifest::Manifest;
 use crate::message::name_of;
@@ -76,17 +76,13 @@ pub async fn run(home: &Home, mut args: Args) -> Result<()> {
     }
     ensure!(plan.args.yes || confirm("Add it?")?, "nothing was added: answer y, or pass --yes");
 
-    for missing in needed.iter().filter(|name| !secrets.in_file(name)) {
-        let is_ours_to_make = source.is_some_and(|source| source.tokens.values().any(|token| token == *missing));
-        match secret::ask(missing)? {
-            Some(value) => Secrets::store(home, missing, &value)?,
-            None if secrets.get(missing).is_ok() => say!("{missing} is read from the environment."),
-            None if is_ours_to_make => {
-                Secrets::store(home, missing, &Secret::generate()?)?;
-                say!("Made a token for the sender: it is {missing} in {}.", home.secrets().display());
-            }
-            None => say!("It cannot work until you run `sluice secret set {missing}`."),
-        }
+    // What to do in a service may tell where its secret comes from. A listener's next step needs it connected.
+    let listener = source.filter(|source| source.path.is_none());
+    if listener.is_none() {
+        block(&plan.manifest.next);
+    }
+    for secret in &needed {
+        secrets::ask(home, secret, source, !plan.args.yes)?;
     }
     // The settings first: alone, the file would filter every source.
     editor.save()?;
@@ -94,10 +90,12 @@ pub async fn run(home: &Home, mut args: Args) -> Result<()> {
         home::replace_file(&home.guests().join(format!("{name}.wasm")), &plan.subject.wasm.bytes)?;
     }
     say!("Added {name} to {}.", home.config().display());
-    block(&plan.manifest.next);
     let secrets = Secrets::load(home);
-    match source.filter(|source| source.path.is_none() && needed.iter().all(|secret| secrets.get(secret).is_ok())) {
-        Some(source) => connect::run(home, name, plan.guest.has(Role::Messenger) && source.allow.is_empty()).await,
+    match listener.filter(|_| needed.iter().all(|secret| secrets.get(secret).is_ok())) {
+        Some(source) => {
+            let needs_pairing = plan.guest.has(Role::Messenger) && source.allow.is_empty();
+            connect::run(home, name, &plan.manifest.next, needs_pairing).await
+        }
         None => Ok(()),
     }
 }
