@@ -4,13 +4,14 @@ import argparse
 import subprocess
 from pathlib import Path
 
+import fleet
 import guests
 import scale
 import soak
 import versus
 from harness import ROOT, TARGET
 
-PARTS = {"versus": versus.run, "scale": scale.run, "guests": guests.run, "soak": soak.run}
+PARTS = {"versus": versus.run, "scale": scale.run, "guests": guests.run, "fleet": fleet.run, "soak": soak.run}
 
 
 def main() -> None:

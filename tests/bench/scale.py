@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
+from console import Console
 from harness import TOKEN, Home, heading, load, megabytes, row, test_guest, timed, wait_until
 
 Figures = Iterator[tuple[str, float]]
@@ -107,6 +108,10 @@ def stored(binary: Path, count: int) -> Figures:
         yield "`status`, ms", typical(home.status)
         yield "`log`, ms", typical(lambda: home.run("log"))
         yield "`log ID`, ms", typical(lambda: home.run("log", str(total // 2)))
+        console = Console(home)
+        yield "the console's list, ms", typical(lambda: console.get("messages")["messages"])
+        yield "its overview, ms", typical(lambda: console.get("overview")["queue"])
+        yield "its search through all, ms", timed(console.search_in_vain)
         yield "one more event, ms", typical(home.post, 101)
 
 

@@ -50,7 +50,11 @@ class Soak:
         for number in itertools.takewhile(lambda _: not self.is_over.wait(0.005), itertools.count()):
             name = f"{seed}-{number}"
             path = chance.choice(["/", f"/?topic=jobs-{chance.randrange(50)}", f"/?chat=c-{chance.randrange(20)}"])
-            body = f"note {name} " + ("boom " if number % 100 == 0 else "") + chance.randbytes(chance.choices([20, 2000, 100_000], [900, 99, 1])[0]).hex()
+            body = (
+                f"note {name} "
+                + ("boom " if number % 100 == 0 else "")
+                + chance.randbytes(chance.choices([20, 2000, 100_000], [900, 99, 1])[0]).hex()
+            )
             while name not in self.accepted:
                 try:
                     headers = TOKEN | {"Idempotency-Key": name} if chance.random() > 0.1 else {}

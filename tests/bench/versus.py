@@ -28,6 +28,8 @@ FIGURES = {
     "Start-up, ms": "plain",
     "Idle memory, MB": "plain",
     "A second session's memory, MB": "plain",
+    "Idle memory that is not mapped files, MB": "plain",
+    "The same of a second session, MB": "plain",
     "Latency of one event, µs": "stored",
     "Text events a second": "stored",
     "Signed GitHub events a second": "stored",
@@ -104,10 +106,12 @@ def measure(binary: Path, rival: Path, kind: str) -> list[float]:
         time.sleep(SECONDS)
         idle_cpu += cpu_ms(agent.process.pid)
         memory = second_memory = megabytes(agent.process.pid)
+        private = second_private = megabytes(agent.process.pid, "RssAnon")
         if kind == "sluice":
             second = home.session()
             wait_until(lambda: len(home.status()["sessions"]) == 2)
             second_memory = megabytes(second.process.pid)
+            second_private = megabytes(second.process.pid, "RssAnon")
             second.process.kill()
             wait_until(lambda: len(home.status()["sessions"]) == 1)
 
@@ -120,7 +124,18 @@ def measure(binary: Path, rival: Path, kind: str) -> list[float]:
         accepted, refused = load(home, SECONDS, headers={"Authorization": "Bearer " + SECRET[::-1]})
         if accepted:
             raise RuntimeError("a wrong token was accepted")
-        return [median(starts[1:]), memory, second_memory, latency, text, github, refused / SECONDS, idle_cpu]
+        return [
+            median(starts[1:]),
+            memory,
+            second_memory,
+            private,
+            second_private,
+            latency,
+            text,
+            github,
+            refused / SECONDS,
+            idle_cpu,
+        ]
 
 
 def run(binary: Path) -> None:

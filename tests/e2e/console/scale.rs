@@ -1,6 +1,4 @@
-//! A store with many messages. With `--nocapture`, it prints how long each read takes.
-
-use std::time::Instant;
+//! A store with many messages.
 
 use serde_json::Value;
 
@@ -20,13 +18,6 @@ fn search(visitor: &Visitor, query: &str) -> Vec<u64> {
     }
 }
 
-fn timed<T>(what: &str, work: impl FnOnce() -> T) -> T {
-    let began = Instant::now();
-    let result = work();
-    eprintln!("{what}: {:.1?}", began.elapsed());
-    result
-}
-
 /// Copies message 2 until there are `total`.
 fn multiply(home: &Home, total: u64) {
     let ids = format!("with recursive n (i) as (select 3 union all select i + 1 from n where i < {total})");
@@ -40,7 +31,7 @@ fn multiply(home: &Home, total: u64) {
 
 #[test]
 fn a_hundred_thousand_messages_are_read_a_stretch_at_a_time() {
-    let total = std::env::var("SLUICE_MESSAGES").map_or(100_500, |total| total.parse().unwrap());
+    let total = 100_500;
     let home = Home::new();
     let mut hub = home.serve();
     home.dev().send("the needle");
@@ -50,17 +41,14 @@ fn a_hundred_thousand_messages_are_read_a_stretch_at_a_time() {
     let _hub = home.serve();
     let visitor = Visitor::of(&home);
 
-    let page = timed("the list", || visitor.get("messages"));
+    let page = visitor.get("messages");
     assert_eq!((page["messages"][0]["id"].as_u64(), page["next"].as_u64()), (Some(total), Some(total - 49)));
-    assert_eq!(
-        timed("one request of a search", || visitor.get("messages?text=needle"))["messages"],
-        Value::Array(vec![])
-    );
-    assert_eq!(timed("a search to the oldest", || search(&visitor, "text=needle")), [1]);
-    assert_eq!(timed("a state to the oldest", || search(&visitor, "state=waiting")), [2, 1]);
-    assert_eq!(timed("the overview", || visitor.get("overview"))["queue"]["waiting"], 2);
-    for what in ["the plot, at first", "the plot, again"] {
-        let day = timed(what, || visitor.when("traffic", |day| day["complete"] == true));
+    assert_eq!(visitor.get("messages?text=needle")["messages"], Value::Array(vec![]));
+    assert_eq!(search(&visitor, "text=needle"), [1]);
+    assert_eq!(search(&visitor, "state=waiting"), [2, 1]);
+    assert_eq!(visitor.get("overview")["queue"]["waiting"], 2);
+    for _first_and_again in 0..2 {
+        let day = visitor.when("traffic", |day| day["complete"] == true);
         assert_eq!(items(&day["hours"]).iter().flat_map(|hour| hour[1]["passed"].as_u64()).sum::<u64>(), total);
     }
 }

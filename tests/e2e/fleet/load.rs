@@ -1,4 +1,4 @@
-//! Many events: through failures, and against the clock.
+//! Many events: through failures.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
@@ -120,29 +120,4 @@ fn ten_thousand_events_survive_the_death_of_each_server_the_hub_and_a_session() 
         assert!(copies.iter().filter(|copy| copy.get("redelivered").is_none()).count() <= 1, "{copies:?}");
     }
     eprintln!("heard by each session: {shares:?}; repeats: {}", shares.iter().sum::<usize>() - copies.len());
-}
-
-/// Events a second, from a full queue to one agent.
-fn drain_rate(hub: &Home, home: &Home) -> f64 {
-    const EVENTS: usize = 5000;
-    post(&hub.ci(), 0..EVENTS, &Accepted::default());
-    let mut agent = home.session().topic("*").connected();
-    let mut heard = BTreeSet::from([agent.event().content]);
-    let began = Instant::now();
-    heard.extend((1..EVENTS).map(|_| agent.event().content));
-    let rate = EVENTS as f64 / began.elapsed().as_secs_f64();
-    assert_eq!(heard.len(), EVENTS);
-    rate
-}
-
-/// Prints its figures with `--nocapture`.
-#[test]
-#[ignore = "needs nats-server"]
-fn throughput_of_both_carriers() {
-    let hub = || Home::with(&format!("{UNLIMITED}confirm = false"));
-    let local = hub();
-    let _server = local.serve();
-    eprintln!("local socket: {:.0} events/s", drain_rate(&local, &local));
-    let fleet = Fleet::of(Cluster::start(1), hub(), "");
-    eprintln!("NATS: {:.0} events/s", drain_rate(&fleet.hub, &fleet.home_of("alice")));
 }
