@@ -7,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 use super::chat::Messenger;
 use super::{Hub, Setup, Source};
 use crate::message::{ChatId, Decided, Step, chat_label, parse_chat_label};
-use crate::pipeline;
 use crate::sandbox::{File, Reply, Scope};
 use crate::store::Chat;
+use crate::{gate, pipeline};
 
 /// How much of a file the filters get at once, so that a long one fits their time and memory.
 const PIECE_BYTES: usize = 128 << 10;
@@ -98,7 +98,7 @@ impl Conversation {
         let facts = facts.iter().filter_map(|(key, value)| Some((key.to_string(), value.clone()?)));
         let mut reply = Reply {
             source: self.chat.source.clone(),
-            recipient: self.chat.opener.clone(),
+            recipient: gate::sender_name(&self.chat.source, &self.chat.opener).into(),
             chat: self.name(),
             text,
             meta: [("chat_id".into(), chat_label(self.id))].into_iter().chain(facts).collect(),

@@ -53,7 +53,7 @@ impl Hub {
         let Filtered { reply, steps, scope } = conversation.filter(text, &facts).await?;
         let row = NewReply {
             source: reply.source.clone(),
-            recipient: reply.recipient.clone(),
+            recipient: conversation.chat.opener.clone(),
             chat: conversation.id,
             reply_to: reply_to.clone(),
             session,

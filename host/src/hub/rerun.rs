@@ -10,6 +10,7 @@ use super::{Hub, Setup};
 use crate::gate;
 use crate::ledger::{Receipt, Unavailable};
 use crate::message::{EventId, Outcome, State, name_of};
+use crate::store::Speaker;
 
 /// How long a new message waits for a guest to finish loading before it is held.
 const LOAD_WAIT: Duration = Duration::from_millis(500);
@@ -37,7 +38,8 @@ impl Hub {
         if next.sources.iter().all(|(name, source)| old.sources.get(name).is_some_and(|old| old.gate == source.gate)) {
             return;
         }
-        let denial = move |name: &str, sender: &str, group: Option<&str>| {
+        let denial = move |Speaker { source: name, sender, group }: &Speaker| {
+            let group = group.as_deref();
             let source = next.sources.get(name).filter(|source| !source.gate.admits_in(group, sender))?;
             Some(gate::denial_in(name, &source.config, group, sender))
         };

@@ -6,7 +6,7 @@ use crate::message::{ChatId, EventId, Outcome, State};
 use crate::pipeline::Processed;
 use crate::router::{Route, Router};
 use crate::sandbox::Draft;
-use crate::store::{NewEvent, Queued, Record, Result, Verdict};
+use crate::store::{NewEvent, Queued, Record, Result, Speaker, Verdict};
 
 pub struct Admission {
     pub source: String,
@@ -113,10 +113,10 @@ impl Books {
         Ok(())
     }
 
-    /// Drops what still waits, wherever `denial` has a reason against its source, sender and group.
-    pub fn turn_away(&mut self, denial: impl Fn(&str, &str, Option<&str>) -> Option<String>) -> Result<()> {
-        for (id, source, sender, group) in self.store.unfinished_senders()? {
-            if let Some(reason) = denial(&source, &sender, group.as_deref()).filter(|_| self.withdraw(id)) {
+    /// Drops what still waits, wherever `denial` has a reason against its sender.
+    pub fn turn_away(&mut self, denial: impl Fn(&Speaker) -> Option<String>) -> Result<()> {
+        for (id, speaker) in self.store.unfinished_senders()? {
+            if let Some(reason) = denial(&speaker).filter(|_| self.withdraw(id)) {
                 self.store.mark_dropped(id, &reason, self.now)?;
             }
         }

@@ -34,7 +34,7 @@ pub use self::pairings::{PAIRING_LIFETIME, Pairing};
 pub use self::postings::{Address, Attachments};
 pub use self::prompt_posts::PromptPost;
 pub use self::prompts::{Prompt, PromptId};
-pub use self::queue::Queued;
+pub use self::queue::{Queued, Speaker};
 pub use self::replies::{NewReply, ReplyId};
 pub use self::values::entry_size;
 

@@ -24,6 +24,13 @@ pub struct Queued {
     pub chat_session: Option<SessionId>,
 }
 
+/// What the gate checks of an event.
+pub struct Speaker {
+    pub source: String,
+    pub sender: String,
+    pub group: Option<String>,
+}
+
 fn queued(row: &Row) -> Result<Queued> {
     let (id, source, topic, chat, pinned, Named(class), bytes, repeat, chat_session) = row.try_into()?;
     Ok(Queued { id, route: Route { source, topic, chat, pinned, class }, bytes, repeat, chat_session })
@@ -101,13 +108,16 @@ impl Store {
         self.run(sql, params![id, reason, now]).map(drop)
     }
 
-    /// Events that have passed and are not finished, each with its source, sender and group.
-    pub fn unfinished_senders(&self) -> Result<Vec<(EventId, String, String, Option<String>)>> {
+    /// Events that have passed and are not finished.
+    pub fn unfinished_senders(&self) -> Result<Vec<(EventId, Speaker)>> {
         self.all(
             "select event.id, event.source, sender, group_id from event left join chat on named and chat.id = event.chat
              where done is null and state in ('offered', 'waiting')",
             [],
-            |row| row.try_into(),
+            |row| {
+                let (id, source, sender, group) = row.try_into()?;
+                Ok((id, Speaker { source, sender, group }))
+            },
         )
     }
 

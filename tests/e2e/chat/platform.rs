@@ -140,11 +140,9 @@ impl Platform {
     }
 }
 
-/// Waits for a message whose reason in the log has these words, and returns its id.
+/// Waits for the message whose entry in the log has these words, and returns its id.
 #[track_caller]
 pub fn logged(home: &Home, words: &str) -> String {
-    let query = "select id from event where instr(reason, ?) order by rowid desc";
-    within(PATIENCE, &format!("the log says {words:?}"), || {
-        home.database().query_row(query, [words], |row| row.get(0)).ok()
-    })
+    let find = || home.log("message").into_iter().find(|entry| entry.to_string().contains(words));
+    within(PATIENCE, &format!("the log says {words}"), find)["id"].to_string().replace('"', "")
 }
