@@ -1,6 +1,6 @@
 //! Dependabot, code scanning and secret scanning.
 
-use forge::{News, Place};
+use forge::{News, Place, trust};
 use sluice_guest::json::{Loose, Text};
 use sluice_guest::payload;
 
@@ -64,9 +64,9 @@ impl Alert<'_> {
             let Finding { severity, summary, .. } = &*self.security_advisory;
             let fixed = self.security_vulnerability.first_patched_version.identifier.or("no version yet");
             format!("{package} in {manifest_path}, {severity}, fixed in {fixed}: {summary}")
-        } else if place.branch.is_some() {
+        } else if let Some(rule) = self.rule.description.some() {
             // Off the repository's own branches, a fork's workflow may have written the rule.
-            format!("{}: {}", self.rule.severity, self.rule.description)
+            trust::name(&format!("{}: {rule}", self.rule.severity), place.branch.is_some())
         } else {
             self.secret_type.to_string()
         }

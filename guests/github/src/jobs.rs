@@ -52,7 +52,7 @@ impl Job<'_> {
         let name = trust::name(&self.workflow_name, is_own);
         let headline = format!("Workflow {name} failed in {place} at {:.7}", &*self.head_sha);
         let news = attempt.failed(event.kind, place, &headline, &failures, is_own).line(&self.html_url);
-        Ok(if is_own { news } else { news.sent_by(event.sender) }.into())
+        Ok(if repository.has_no_forks() { news } else { news.sent_by(event.sender) }.into())
     }
 
     pub fn add_to(&self, failures: &mut Failures) {

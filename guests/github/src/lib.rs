@@ -51,7 +51,9 @@ const GITHUB: Service = Service {
         "deployment_status.failed",
         "page_build.failed",
         "dependabot_alert.created",
+        "dependabot_alert.reintroduced",
         "code_scanning_alert.created",
+        "code_scanning_alert.reopened",
         "secret_scanning_alert.created",
     ],
     hook_help: "On GitHub that is Settings > Webhooks. Choose these events: Workflow runs, Workflow jobs, Issues,\n\

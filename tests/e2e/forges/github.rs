@@ -96,8 +96,13 @@ fn other_failures_and_alerts_come_from_the_source_until_good_news_withdraws_them
         let alert = json!({ "number": 4, "secret_type": "npm_token", "secret": "hunter2" });
         ("secret_scanning_alert", action, json!({ "alert": alert }))
     };
+    let finding = |action| {
+        let alert = json!({ "number": 5, "rule": { "severity": "error", "description": "Injection" } });
+        ("code_scanning_alert", action, json!({ "alert": alert }))
+    };
 
     for (bad, good, words) in [
+        (finding("reopened"), finding("fixed"), "[untrusted: \"error: Injection\"]"),
         (check("timed_out"), check("success"), "Check lint failed in acme/app (branch main)"),
         (status("error"), status("success"), "Check jenkins failed in acme/app (branch main)"),
         (deployment("failure"), deployment("success"), "Deployment to [untrusted: \"live\"] failed"),

@@ -64,6 +64,17 @@ fn a_job_that_may_be_a_forks_needs_an_allowed_sender_and_picks_no_branch() {
 }
 
 #[test]
+fn without_forks_anyones_job_is_heard_but_its_names_are_not_trusted() {
+    let github = Forge::new("github", &[]);
+    let fields = json!({ "workflow_job": failed_job(90, 0), "repository": { "forks_count": 0 } });
+
+    let event = github.told(&mut github.agent(), "workflow_job", &delivery("bob", "completed", fields));
+
+    assert_mentions(&event.content, &["[untrusted: \"cargo test\"]"]);
+    assert_omits(format!("{event:?}"), &["fix/login"]);
+}
+
+#[test]
 fn a_check_that_fails_again_is_news_and_the_last_to_pass_withdraws_it() {
     let github = Forge::new("github", &[]);
     let _hub = github.home.serve();
