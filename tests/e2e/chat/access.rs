@@ -3,17 +3,7 @@
 use serde_json::{Value, json};
 
 use super::platform::{PEOPLE, Platform, logged};
-use crate::support::{Home, assert_mentions, assert_omits, items, pairing_code};
-
-/// Waits until the hub has taken up a change that a command made.
-fn catch_up(home: &Home) {
-    let marker = format!("edit-{}", fastrand::u32(..));
-    home.write(
-        "sluice.toml",
-        format!("{}\n[sources.{marker}]\npath = '/{marker}'\nauth = 'none'\n", home.read("sluice.toml")),
-    );
-    home.status_when("the change applies", |now| now["sources"].to_string().contains(&marker));
-}
+use crate::support::{assert_mentions, assert_omits, items, pairing_code};
 
 #[test]
 fn a_stranger_gets_a_code_and_reaches_the_agent_only_once_paired() {
@@ -60,7 +50,7 @@ fn direct_messages_can_go_unanswered_or_be_turned_off() {
     platform.says("eve", "hi");
     platform.reaches(&mut agent, "bob", "hi");
     home.edit("'allowlist'", "'disabled'");
-    catch_up(&home);
+    home.catch_up();
     platform.says("bob", "hi again");
     assert_mentions(platform.answer_to("ann", "/status"), &["Open sessions: 1"]);
     home.assert_quiet(&mut agent);
@@ -81,7 +71,7 @@ fn a_group_needs_listing_a_mention_and_an_allowed_sender() {
     assert_omits(log, &["private chatter"]);
 
     home.run(&["access", "group", "bot", "-7"]).success();
-    catch_up(&home);
+    home.catch_up();
     in_group("ann", "no mention", false);
     in_group("eve", "a stranger", true);
     in_group("bob", "for the bot", true);
@@ -91,7 +81,7 @@ fn a_group_needs_listing_a_mention_and_an_allowed_sender() {
     assert_eq!(platform.told("-7"), "done");
 
     home.run(&["access", "group", "bot", "-7", "--remove"]).success();
-    catch_up(&home);
+    home.catch_up();
     assert_mentions(agent.reply(&event, "more").unwrap_err(), &["closed"]);
 }
 
@@ -155,10 +145,10 @@ fn a_groups_conversation_closes_only_with_the_last_of_those_who_spoke() {
     let (asked, _) = (agent.event(), agent.event());
 
     home.run(&["access", "remove", "bot", "bob"]).success();
-    catch_up(&home);
+    home.catch_up();
     agent.reply(&asked, "an answer").unwrap();
     home.run(&["access", "remove", "bot", "ann"]).success();
-    catch_up(&home);
+    home.catch_up();
     assert_mentions(agent.reply(&asked, "more").unwrap_err(), &["closed"]);
 }
 
@@ -168,7 +158,7 @@ fn turning_direct_messages_off_closes_their_conversations_and_no_retry_gets_past
     let mut agent = home.agent();
     let event = platform.reaches(&mut agent, "bob", "hi");
     home.edit("'allowlist'", "'disabled'");
-    catch_up(&home);
+    home.catch_up();
     assert_mentions(agent.call("fetch_messages", json!({ "chat_id": event.get("chat_id") })).unwrap_err(), &["closed"]);
 
     platform.says("bob", "hi again");
@@ -187,7 +177,7 @@ fn what_a_removed_sender_left_waiting_reaches_no_session() {
         let _hub = hub_runs.then_some(hub);
         home.run(&["access", "remove", "bot", "bob"]).success();
         if hub_runs {
-            catch_up(&home);
+            home.catch_up();
         }
         assert_eq!(home.session().unconfirmed().event().content, "still here");
         home.message_when(&logged(&home, "sluice access allow bot bob"), "dropped");

@@ -96,17 +96,32 @@ impl Home {
 
     /// Rewrites sluice.toml with `settings` beside the source `local`.
     pub fn configure(&self, settings: &str) {
-        self.write("sluice.toml", format!("listen = \"{}\"\n{settings}\n{LOCAL}", self.address));
+        self.write("sluice.toml", self.beside_local(settings));
     }
 
     /// Configures a running hub, and waits until the settings apply.
     #[track_caller]
     pub fn reconfigure(&self, settings: &str) {
-        let marker = format!("edit-{}", fastrand::u32(..));
-        let source = format!("[sources.{marker}]\npath = '/{marker}'\nauth = 'none'");
-        self.configure(&format!("{settings}\n{source}"));
-        self.state_when(&marker);
+        self.apply(&self.beside_local(settings));
         self.ready_hub();
+    }
+
+    /// Waits until the hub has taken up the changes made to sluice.toml so far.
+    #[track_caller]
+    pub fn catch_up(&self) {
+        self.apply(&self.read("sluice.toml"));
+    }
+
+    /// Writes sluice.toml with one more source, and waits until that shows.
+    #[track_caller]
+    fn apply(&self, file: &str) {
+        let marker = format!("edit-{}", fastrand::u32(..));
+        self.write("sluice.toml", format!("{file}\n[sources.{marker}]\npath = '/{marker}'\nauth = 'none'\n"));
+        self.state_when(&marker);
+    }
+
+    fn beside_local(&self, settings: &str) -> String {
+        format!("listen = \"{}\"\n{settings}\n{LOCAL}", self.address)
     }
 
     /// Replaces a piece of sluice.toml.

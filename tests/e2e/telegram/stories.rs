@@ -143,9 +143,7 @@ fn the_log_gives_the_id_of_a_new_group_and_the_owner_admits_it() {
     eventually("the log names the group", || scene.home.run(&["log"]).success().contains("-4711"));
 
     scene.home.run(&["access", "group", "telegram", "-4711"]).success();
-    // Once a later edit shows, the hub has read that one too.
-    scene.home.edit("[sources.local]", "[sources.marker]\npath = '/marker'\nauth = 'none'\n[sources.local]");
-    scene.home.state_when("marker");
+    scene.home.catch_up();
 
     assert_eq!(scene.hear(elsewhere("now")).content, "now");
 }
