@@ -187,3 +187,13 @@ fn list_tells_dropped_in_named_and_unused_guests_apart() {
     assert_mentions(row("summary"), &["bundled jq", "named in sluice.toml"]);
     assert_mentions(row("redact"), &["sluice add redact"]);
 }
+
+#[test]
+fn an_adapter_is_tested_as_if_everyone_were_allowed_or_only_the_sender() {
+    let home = Home::new();
+    let body = include_str!("fixtures/issue-opened.json")
+        .replace(r#""number": 7"#, r#""user": { "login": "ada" }, "number": 7"#);
+    let test = ["guest", "test", "github", "--header", "X-GitHub-Event=issues", "--text", &body];
+    assert_mentions(home.run(&test).success(), &["acme/widgets", "Only on Tuesdays"]);
+    assert_omits(home.run(&[&test[..], &["--sender", "bob"]].concat()).success(), &["Only on Tuesdays"]);
+}

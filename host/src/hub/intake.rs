@@ -10,7 +10,7 @@ use crate::ledger::{Admission, Receipt, Unavailable};
 use crate::message::{Arrival, Envelope, EventId, Outcome};
 use crate::pipeline;
 use crate::relay::{Answer, Ruling};
-use crate::sandbox::{Batch, ChatMessage, Draft, Port, Scope};
+use crate::sandbox::{Batch, ChatMessage, Draft, Inlet, Port, Scope};
 
 /// An adapter's view of its source, under whatever settings are current.
 pub struct SourcePort {
@@ -21,6 +21,11 @@ pub struct SourcePort {
 impl Hub {
     pub fn adapters_scope(self: &Arc<Self>, source: &str) -> Scope {
         Scope { source: Some(Arc::new(SourcePort { hub: self.clone(), source: source.into() })), ..Scope::default() }
+    }
+
+    pub(super) fn listeners_scope(self: &Arc<Self>, source: &str) -> Scope {
+        let port = Arc::new(SourcePort { hub: self.clone(), source: source.into() });
+        Scope { source: Some(port.clone()), inlet: Some(port), ..Scope::default() }
     }
 
     /// Returns a receipt for the first message, and any answer that the adapter has for the sender.
@@ -83,7 +88,9 @@ impl Port for SourcePort {
         !sender.is_empty()
             && self.hub.current().sources.get(&self.source).is_some_and(|source| source.gate.admits(sender))
     }
+}
 
+impl Inlet for SourcePort {
     fn emit(&self, batch: Batch, drafts: Vec<Draft>) -> BoxFuture<'_, Result<()>> {
         let (hub, name) = (self.hub.clone(), self.source.clone());
         apart(async move {

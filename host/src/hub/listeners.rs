@@ -9,7 +9,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep};
 
 use super::{Hub, Setup};
-use crate::sandbox::{Guest, Role, Scope, Stop};
+use crate::sandbox::{Guest, Role, Stop};
 use crate::text;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
@@ -61,7 +61,7 @@ impl Hub {
         self.set_listener_state(&source, Ok(STARTING.into()));
         loop {
             let began = Instant::now();
-            let call = guest.listen(&mut Scope { is_listener: true, ..self.adapters_scope(&source) }).await;
+            let call = guest.listen(&mut self.listeners_scope(&source)).await;
             if began.elapsed() > HEALTHY_RUN {
                 pause = FIRST_PAUSE;
             }

@@ -155,7 +155,7 @@ impl Guest {
         P: ComponentNamedList + Lower + Send + Sync,
         R: ComponentNamedList + Lift + Send + Sync + 'static,
     {
-        let is_listener = scope.is_listener;
+        let is_listener = scope.inlet.is_some();
         // A listener would keep its turn for good. A scope with drafts may be what every turn is waiting for.
         let _turn = if is_listener || !scope.drafts.is_empty() { None } else { Some(self.turns.acquire().await) };
         let began = Instant::now();

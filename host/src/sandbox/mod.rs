@@ -30,7 +30,7 @@ pub use self::bundled::Bundled;
 pub use self::compile::Wasm;
 pub use self::egress::BoundSecrets;
 pub use self::guest::{Call, Guest};
-pub use self::port::Port;
+pub use self::port::{Inlet, Port};
 pub use self::roles::Role;
 pub use self::state::Scope;
 use self::state::State;

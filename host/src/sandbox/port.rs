@@ -13,6 +13,10 @@ use super::{Batch, ChatMessage, Draft};
 pub trait Port: Send + Sync {
     fn name(&self) -> &str;
     fn admits(&self, sender: &str) -> bool;
+}
+
+/// What only that source's listener can do.
+pub trait Inlet: Send + Sync {
     /// Returns once the messages and the drafts are on disk together.
     fn emit(&self, batch: Batch, drafts: Vec<Draft>) -> BoxFuture<'_, Result<()>>;
     /// Returns once the messages, and then the drafts, are on disk.
@@ -24,15 +28,14 @@ pub trait Port: Send + Sync {
 
 impl State {
     /// The source, for a listener. Each use starts its log afresh, since its one call never ends.
-    pub(super) fn listeners_port(&self) -> Result<Arc<dyn Port>> {
-        let port =
-            self.scope.source.clone().filter(|_| self.scope.is_listener).context("only a listener can do this")?;
+    pub(super) fn listeners_port(&self) -> Result<Arc<dyn Inlet>> {
+        let port = self.scope.inlet.clone().context("only a listener can do this")?;
         self.log.take();
         Ok(port)
     }
 
     /// Hands the listener's writes over with whatever it has heard.
-    async fn hand_over<F>(&mut self, work: impl FnOnce(Arc<dyn Port>, Vec<Draft>) -> F) -> Result<(), String>
+    async fn hand_over<F>(&mut self, work: impl FnOnce(Arc<dyn Inlet>, Vec<Draft>) -> F) -> Result<(), String>
     where
         F: Future<Output = Result<()>>,
     {

@@ -12,7 +12,7 @@ use super::deadline::Deadline;
 use super::egress::{Egress, Http};
 use super::limits::{self, Memory};
 use super::log::Log;
-use super::port::Port;
+use super::port::{Inlet, Port};
 use super::values::{Draft, Values};
 
 /// What sluice.toml gives a guest.
@@ -34,7 +34,8 @@ pub struct Scope {
     pub drafts: Vec<Draft>,
     /// Set for adapters and repliers.
     pub source: Option<Arc<dyn Port>>,
-    pub is_listener: bool,
+    /// Set for listeners.
+    pub inlet: Option<Arc<dyn Inlet>>,
 }
 
 pub struct State {

@@ -118,7 +118,7 @@ impl State {
         let lock = self.grants.values.locks.lock().entry(guest.clone()).or_default().clone();
         let wait = self.deadline.paused(tokio::time::timeout(limits::NETWORK_TIME, lock.lock_owned()));
         // A listener would keep the lock while it waits on the network.
-        let lock = if self.scope.is_listener {
+        let lock = if self.scope.inlet.is_some() {
             None
         } else {
             Some(wait.await.context("another call has had its store for too long")?)

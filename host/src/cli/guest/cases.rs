@@ -1,12 +1,13 @@
 //! A file of test cases for a guest, and running one of them.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::message::{Arrival, Decided, Envelope, Meta, Step, name_of};
-use crate::sandbox::{Guest, Message, Reply, Role, Scope};
+use crate::sandbox::{Guest, Message, Port, Reply, Role, Scope};
 use crate::wire::JsonObject;
 use crate::{config, gate, home, pipeline, text};
 
@@ -123,7 +124,9 @@ impl Case {
             ..Envelope::default()
         };
         let request = Arrival { envelope, text: self.content.clone() };
-        let (step, adapted) = pipeline::adapt_request(name, guest, &request, true, &mut Scope::default()).await;
+        let source = PretendSource { name: message.source.clone(), allowed: self.sender.clone() };
+        let scope = &mut Scope { source: Some(Arc::new(source)), ..Scope::default() };
+        let (step, adapted) = pipeline::adapt_request(name, guest, &request, true, scope).await;
         if let Some(Arrival { envelope, .. }) = adapted.messages.first() {
             (message.topic, message.urgent) = (envelope.topic.clone(), envelope.urgent);
             let user = ("user".into(), gate::sender_name(&message.source, &envelope.sender).into());
@@ -131,6 +134,22 @@ impl Case {
             message.content = adapted.messages.iter().map(|made| made.text.as_str()).collect::<Vec<_>>().join("\n\n");
         }
         step
+    }
+}
+
+/// Admits one sender if the case names one, and otherwise all.
+struct PretendSource {
+    name: String,
+    allowed: Option<String>,
+}
+
+impl Port for PretendSource {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn admits(&self, sender: &str) -> bool {
+        self.allowed.as_ref().is_none_or(|allowed| allowed == sender)
     }
 }
 
