@@ -1,5 +1,4 @@
 //! Builds every guest under guests/ and lists them for `include!`.
-#![expect(clippy::print_stdout, reason = "Cargo reads a build script's instructions from stdout")]
 
 use std::error::Error;
 use std::fmt::Write;

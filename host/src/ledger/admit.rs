@@ -115,9 +115,12 @@ impl Books {
 
     /// Drops what still waits, wherever `denial` has a reason against its sender.
     pub fn turn_away(&mut self, denial: impl Fn(&Speaker) -> Option<String>) -> Result<()> {
-        for (id, speaker) in self.store.unfinished_senders()? {
-            if let Some(reason) = denial(&speaker).filter(|_| self.withdraw(id)) {
-                self.store.mark_dropped(id, &reason, self.now)?;
+        for speaker in self.store.waiting_speakers()? {
+            let Some(reason) = denial(&speaker) else { continue };
+            for id in self.store.waiting_from(&speaker)? {
+                if self.withdraw(id) {
+                    self.store.mark_dropped(id, &reason, self.now)?;
+                }
             }
         }
         Ok(())

@@ -13,6 +13,8 @@ const OFFERED: &str = "offered to";
 const QUEUED: &str =
     "select event.id, event.source, event.topic, iif(named, event.chat, null), pinned, class, bytes, repeat, chat.session
                       from event left join chat on named and chat.id = event.chat";
+const WAITING: &str = "from event left join chat on named and chat.id = event.chat
+                       where done is null and state in ('offered', 'waiting')";
 
 /// An event as the router takes it.
 pub struct Queued {
@@ -108,17 +110,17 @@ impl Store {
         self.run(sql, params![id, reason, now]).map(drop)
     }
 
-    /// Events that have passed and are not finished.
-    pub fn unfinished_senders(&self) -> Result<Vec<(EventId, Speaker)>> {
-        self.all(
-            "select event.id, event.source, sender, group_id from event left join chat on named and chat.id = event.chat
-             where done is null and state in ('offered', 'waiting')",
-            [],
-            |row| {
-                let (id, source, sender, group) = row.try_into()?;
-                Ok((id, Speaker { source, sender, group }))
-            },
-        )
+    /// Who sent the events that are in the queue.
+    pub fn waiting_speakers(&self) -> Result<Vec<Speaker>> {
+        self.all(&format!("select distinct event.source, sender, group_id {WAITING}"), [], |row| {
+            let (source, sender, group) = row.try_into()?;
+            Ok(Speaker { source, sender, group })
+        })
+    }
+
+    pub fn waiting_from(&self, Speaker { source, sender, group }: &Speaker) -> Result<Vec<EventId>> {
+        let sql = format!("select event.id {WAITING} and event.source = ?1 and sender = ?2 and group_id is ?3");
+        self.all(&sql, params![source, sender, group], first)
     }
 
     /// Takes back an event that had passed, so that the agent can no longer read it.
