@@ -23,7 +23,7 @@ TOKEN = {"Authorization": f"Bearer {SECRET}"}
 TEXT = b"deploy 4711 failed at step migrate: https://ci.example.com/jobs/4711"
 
 
-def wait_until(condition: Callable[[], object], patience: float = 300) -> None:
+def wait_until(condition: Callable[[], object], patience: float = 120) -> None:
     deadline = time.monotonic() + patience
     while not condition():
         if time.monotonic() > deadline:

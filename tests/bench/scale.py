@@ -1,7 +1,6 @@
 """Each feature at two sizes, one ten times the other."""
 
 import json
-import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -94,16 +93,14 @@ def stored(binary: Path, count: int) -> Figures:
     with Home(binary) as home:
         hub = home.serve()
         fill(home, count)
-        with closing(sqlite3.connect(home.folder / "state/sluice.db")) as database:
-            (total,) = database.execute("select max(id) from event").fetchone()
-        yield "really stored", float(total)
         yield "`status` while all wait, ms", typical(home.status)
         yield "the hub while all wait, MB", megabytes(hub.pid)
         hub.kill()
         hub.wait()
         yield "a new hub while all wait, ms", timed(home.serve)
-        agent = home.session()
-        agent.count_events()
+        total = home.status()["queue"]["waiting"]
+        yield "really stored", float(total)
+        agent = home.session().count_events()
         yield ("a session takes them all, ms", timed(lambda: wait_until(lambda: agent.lines == total)))
         yield "`status`, ms", typical(home.status)
         yield "`log`, ms", typical(lambda: home.run("log"))
