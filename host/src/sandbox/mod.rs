@@ -71,6 +71,8 @@ fn engine_config() -> Config {
 /// Reserves addresses only. Reusing them is what makes a fresh instance cheap.
 fn pool() -> PoolingAllocationConfig {
     const KEEP_RESIDENT: usize = 1 << 20;
+    // Each keeps that much, and a guest that was replaced leaves its own behind until they are taken over.
+    const WARM_SLOTS: u32 = 40;
     let mut pool = PoolingAllocationConfig::new();
     pool.total_component_instances(limits::LIVE_INSTANCES)
         .total_stacks(limits::LIVE_INSTANCES)
@@ -83,6 +85,7 @@ fn pool() -> PoolingAllocationConfig {
         .max_tables_per_component(limits::TABLES)
         .max_tables_per_module(limits::TABLES)
         .table_elements(limits::TABLE_ELEMENTS)
+        .max_unused_warm_slots(WARM_SLOTS)
         .linear_memory_keep_resident(KEEP_RESIDENT)
         .table_keep_resident(KEEP_RESIDENT)
         .pagemap_scan(Enabled::Auto);
