@@ -32,12 +32,15 @@ impl Store {
         })
     }
 
-    /// Forgets it, and says how its prompt ended and who answered, as far as those are known.
-    pub fn take_prompt_post(&self, post: &PromptPost) -> Result<(Option<String>, Option<String>)> {
+    pub fn forget_prompt_post(&self, post: &PromptPost) -> Result<()> {
         let sql = "delete from prompt_post where source = ?1 and sender = ?2 and prompt = ?3";
-        self.run(sql, params![post.at.source, post.sender, post.prompt])?;
+        self.run(sql, params![post.at.source, post.sender, post.prompt]).map(drop)
+    }
+
+    /// How it ended and who answered, as far as those are known.
+    pub fn prompt_outcome(&self, prompt: PromptId) -> Result<(Option<String>, Option<String>)> {
         let sql = "select outcome, answered_by from prompt where id = ?1";
-        Ok(self.one(sql, [post.prompt], |row| row.try_into())?.unwrap_or_default())
+        Ok(self.one(sql, [prompt], |row| row.try_into())?.unwrap_or_default())
     }
 
     pub fn set_muted(&self, source: &str, sender: &str, muted: bool) -> Result<()> {

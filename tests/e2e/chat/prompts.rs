@@ -97,6 +97,7 @@ fn buttons_outlive_the_hub_and_close_with_their_session() {
     assert_mentions(platform.press("ann", &prompt["buttons"][0]), &["allow"]);
     first.expect_verdict("abcde", "allow");
     assert_omits(&platform.next("edit")["text"], &["make test"]);
+    eventually("that edit is stored", || stored() == Ok(1));
     second.quit();
     assert_mentions(&platform.next("edit")["text"], &["make test", "its session ended"]);
     assert_eq!(platform.calls("post").len(), 2);

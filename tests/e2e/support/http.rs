@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Lines};
 use std::net::SocketAddr;
+use std::sync::Arc;
 
 use http::{HeaderMap, Request};
+use parking_lot::Mutex;
 use serde_json::Value;
 use ureq::{AsSendBody, Body, BodyReader};
 
@@ -12,22 +14,21 @@ use super::PATIENCE;
 
 #[derive(Clone)]
 pub struct Caller {
-    client: ureq::Agent,
+    client: Arc<Mutex<ureq::Agent>>,
     address: SocketAddr,
     path: String,
     query: Vec<(String, String)>,
     headers: Vec<(String, String)>,
 }
 
+fn new_client() -> ureq::Agent {
+    let config = ureq::Agent::config_builder().proxy(None).http_status_as_error(false);
+    config.timeout_recv_response(Some(PATIENCE)).timeout_recv_body(Some(PATIENCE)).build().into()
+}
+
 impl Caller {
     pub fn new(address: SocketAddr) -> Self {
-        let client = ureq::Agent::config_builder()
-            .proxy(None)
-            .http_status_as_error(false)
-            .timeout_recv_response(Some(PATIENCE))
-            .timeout_recv_body(Some(PATIENCE))
-            .build()
-            .into();
+        let client = Arc::new(Mutex::new(new_client()));
         Self { client, address, path: "/".into(), query: Vec::new(), headers: Vec::new() }
     }
 
@@ -73,6 +74,10 @@ impl Caller {
     pub fn request(&self, method: &str, body: impl AsSendBody) -> Result<Response, ureq::Error> {
         let (head, mut body) = self.open(method, &self.path, body)?.into_parts();
         let body = body.read_to_string()?;
+        if !head.status.is_success() {
+            // The hub closes a connection whose body it refused unread, so it must not be used again.
+            *self.client.lock() = new_client();
+        }
         Ok(Response { status: head.status.as_u16(), headers: head.headers, body })
     }
 
@@ -95,7 +100,8 @@ impl Caller {
         for (name, value) in &self.headers {
             request = request.header(name, value);
         }
-        self.client.run(request.body(body)?)
+        let client = self.client.lock().clone();
+        client.run(request.body(body)?)
     }
 }
 

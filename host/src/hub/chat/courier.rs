@@ -105,11 +105,11 @@ impl Messenger {
     }
 
     async fn close_prompt(&self, post: PromptPost) -> Result<()> {
-        let taken = post.clone();
-        let (outcome, by) = self.hub.ledger.write(move |books| books.store.take_prompt_post(&taken)).await?;
+        let (outcome, by) = self.hub.ledger.ask(move |books| books.store.prompt_outcome(post.prompt)).await?;
         // Once only, since the message may be gone. Buttons that stay say so when they are pressed.
         let _ = self.edit(&post.at, &prompt_text::closed(&post.text, outcome.as_deref(), by.as_deref())).await;
-        Ok(())
+        // Afterwards, so that the next hub edits it if this one ends first.
+        Ok(self.hub.ledger.write(move |books| books.store.forget_prompt_post(&post)).await?)
     }
 
     async fn welcome(&self, Pairing { code, chat, .. }: Pairing) -> Result<()> {
