@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::support::{Caller, Home, PATIENCE, within};
 
 /// A browser that has signed in.
-struct Visitor {
+pub struct Visitor {
     hub: Caller,
     cookie: String,
     proof: String,
@@ -19,7 +19,7 @@ struct Visitor {
 
 impl Visitor {
     /// Needs a hub to be running.
-    fn of(home: &Home) -> Self {
+    pub fn of(home: &Home) -> Self {
         let visitor = Self::with(home, &new_token(home));
         home.ready_hub();
         visitor
@@ -33,7 +33,7 @@ impl Visitor {
     }
 
     /// `endpoint` may have a query.
-    fn at(&self, endpoint: &str) -> Caller {
+    pub fn at(&self, endpoint: &str) -> Caller {
         let caller = self.hub.clone().at(&format!("/console/api/{endpoint}"));
         caller.header("Cookie", &self.cookie).header("Sluice-Proof", &self.proof)
     }

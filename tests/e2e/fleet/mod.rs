@@ -7,7 +7,7 @@ mod creds;
 mod line;
 mod load;
 mod pools;
-mod raw;
+pub mod raw;
 mod rights;
 mod sessions;
 mod settings;
@@ -18,15 +18,15 @@ use self::cluster::{Cluster, password};
 use crate::support::*;
 
 /// A hub that serves sessions over NATS.
-struct Fleet {
-    server: Process,
-    hub: Home,
+pub struct Fleet {
+    pub server: Process,
+    pub hub: Home,
     cluster: Cluster,
 }
 
 /// A home of its own, with one session.
-struct Laptop {
-    agent: Agent,
+pub struct Laptop {
+    pub agent: Agent,
     home: Home,
 }
 
@@ -36,7 +36,7 @@ impl Fleet {
     }
 
     /// `settings` continue the hub's `[nats]` table.
-    fn with(settings: &str) -> Self {
+    pub fn with(settings: &str) -> Self {
         Self::of(Cluster::start(1), Home::new(), settings)
     }
 
@@ -52,7 +52,7 @@ impl Fleet {
     }
 
     #[track_caller]
-    fn laptop(&self, user: &str) -> Laptop {
+    pub fn laptop(&self, user: &str) -> Laptop {
         self.laptop_at(self.home_of(user))
     }
 

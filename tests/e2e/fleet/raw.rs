@@ -45,8 +45,14 @@ impl Raw {
     }
 
     pub fn piece(&mut self, bytes: &[u8]) {
-        self.frame(&[&b"D"[..], &self.sent.to_be_bytes(), &self.received.to_be_bytes(), bytes].concat());
+        let frame = self.numbered(bytes);
+        self.frame(&frame);
+    }
+
+    /// The frame for the next piece.
+    pub fn numbered(&mut self, bytes: &[u8]) -> Vec<u8> {
         self.sent += 1;
+        [&b"D"[..], &(self.sent - 1).to_be_bytes(), &self.received.to_be_bytes(), bytes].concat()
     }
 
     pub fn skip_a_piece(&mut self) {

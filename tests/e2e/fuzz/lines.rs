@@ -81,6 +81,28 @@ fn a_tool_says_what_is_wrong_with_any_arguments() {
     assert_unharmed(&home, &mut agent);
 }
 
+pub fn session() -> Value {
+    json!({
+        "id": 99, "name": "other", "project": "/work", "pid": 1, "topics": ["repo:a/b@*"],
+        "topics_only": false, "listening": true, "pool": true,
+    })
+}
+
+/// What a link may say once it has attached.
+pub fn wire_messages() -> Vec<Value> {
+    let mut messages = vec![
+        json!({ "Written": [1, 2] }),
+        json!({ "Prompt": [1, prompt()] }),
+        json!({ "Ask": [2, { "Retry": [2] }] }),
+        json!({ "Ask": [3, { "Status": { "settled": true } }] }),
+    ];
+    messages.extend(tool_calls().map(|mut call| {
+        call["files"] = if call["name"] == "reply" { json!([{ "name": "a", "base64": "YQ==" }]) } else { json!([]) };
+        json!({ "Ask": [4, { "Tool": call }] })
+    }));
+    messages
+}
+
 /// Sends `frames` and then a question. Returns whether the hub answers that, rather than hanging up.
 fn is_answered(home: &Home, frames: &[String]) -> bool {
     let mut socket = UnixStream::connect(home.path("state/hub.sock")).unwrap();
@@ -99,20 +121,7 @@ fn is_answered(home: &Home, frames: &[String]) -> bool {
 #[test]
 fn the_hub_answers_or_hangs_up_on_any_frame() {
     let (home, mut agent) = scene();
-    let session = json!({
-        "id": 99, "name": "other", "project": "/work", "pid": 1, "topics": ["repo:a/b@*"],
-        "topics_only": false, "listening": true, "pool": true,
-    });
-    let mut good = vec![
-        json!({ "Written": [1, 2] }),
-        json!({ "Prompt": [1, prompt()] }),
-        json!({ "Ask": [2, { "Retry": [2] }] }),
-        json!({ "Ask": [3, { "Status": { "settled": true } }] }),
-    ];
-    good.extend(tool_calls().map(|mut call| {
-        call["files"] = if call["name"] == "reply" { json!([{ "name": "a", "base64": "YQ==" }]) } else { json!([]) };
-        json!({ "Ask": [4, { "Tool": call }] })
-    }));
+    let (session, good) = (session(), wire_messages());
     let attach = json!({ "Attach": session });
     assert!(good.iter().all(|frame| is_answered(&home, &[attach.to_string(), frame.to_string()])));
 

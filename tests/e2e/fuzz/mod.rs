@@ -3,10 +3,12 @@
 //! As for the host's property tests, `PROPTEST_CASES` sets the number of cases, and `PROPTEST_RNG_SEED` the seed.
 
 mod bots;
+mod console;
 mod files;
 mod guests;
 mod http;
 mod lines;
+mod nats;
 mod payloads;
 mod spoiler;
 
