@@ -151,11 +151,18 @@ fn the_python_starter_passes_the_shared_cases() {
 
 #[test]
 #[ignore = "needs Go"]
-fn the_go_starter_passes_the_shared_cases() {
+fn the_go_starter_passes_the_shared_cases_and_outlives_its_collector() {
     let home = Home::new();
     let project = Project::new(&home, "go");
     project.build_and_check();
     project.check_with("env", &["GOOS=wasip1", "GOARCH=wasm", "go", "vet", ".", "./export_sluice_channel_filter"]);
+
+    // Enough for several collections, most of which begin while the host writes the message.
+    home.configure("[guests.short-go]\nreuse = true\ntimeout_ms = 60_000");
+    let _hub = home.serve();
+    for _ in 0..200 {
+        home.dev().post(LINE.repeat(4000)).id_if("accepted");
+    }
 }
 
 #[test]

@@ -19,6 +19,7 @@ pub fn build(project: &Project) -> Result<Vec<u8>> {
         ..Default::default()
     };
     world.write_bindings(project, options.build())?;
+    project.write(format!("{BINDINGS}/wit_exports/realloc.go"), include_bytes!("realloc.go"))?;
     let mut module = project.compile(&GO, |go| go.args(BUILD).env("GOOS", "wasip1").env("GOARCH", "wasm"))?;
     world.describe_in(&mut module)?;
     world::componentize(&module)
