@@ -15,6 +15,15 @@ from harness import ROOT, TARGET, TEXT, Home, heading, load, row, timed
 LANGUAGES = ["rust", "c", "js", "go", "python"]
 # The filter passes the first, and shortens the second.
 TEXTS = [TEXT, TEXT * 150]
+MAX_CHARS = 2000
+# How to build the same filter for Extism. Its compilers for JavaScript and Python are in no package registry.
+PLUG_INS = {
+    "rust": "rustup -q target add wasm32-unknown-unknown"
+    " && cargo build -q --release --target wasm32-unknown-unknown --target-dir target"
+    " && cp target/wasm32-unknown-unknown/release/shorten.wasm .",
+    "c": "zig cc --target=wasm32-wasi -mexec-model=reactor -O2 -g0 -o shorten.wasm shorten.c",
+    "go": "GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -o shorten.wasm shorten.go",
+}
 WORK = TARGET / "bench"
 
 
@@ -36,7 +45,7 @@ def call_us(home: Home, text: bytes) -> float:
     with closing(sqlite3.connect(home.folder / "state/sluice.db")) as database:
         steps = [json.loads(row)[0] for (row,) in database.execute("select steps from body order by id desc limit 999")]
     if any(step["decision"] == "failed" for step in steps):
-        return float("nan")
+        raise RuntimeError("the guest failed")
     return float(median(step["micros"] for step in steps))
 
 
@@ -51,32 +60,31 @@ def in_sluice(binary: Path, wasm: bytes) -> list[float]:
     return figures + first_start
 
 
-def in_extism() -> list[float]:
+def plug_in(language: str) -> bytes:
     project = Path(shutil.copytree(ROOT / "tests/bench/extism", WORK / "extism", dirs_exist_ok=True))
-    subprocess.run(["rustup", "target", "add", "wasm32-unknown-unknown"], check=True, capture_output=True)
-    build = "cargo build -q --release --target wasm32-unknown-unknown --target-dir target"
-    subprocess.run(build.split(), cwd=project, check=True)
-    wasm = (project / "target/wasm32-unknown-unknown/release/shorten.wasm").read_bytes()
-    error = ffi.new("char **")
-    compiled = lib.extism_compiled_plugin_new(wasm, len(wasm), ffi.NULL, 0, False, error)
+    subprocess.run([ROOT / ".ci/toolchains", "sh", "-c", PLUG_INS[language]], cwd=project, check=True)
+    return (project / "shorten.wasm").read_bytes()
+
+
+def as_json(text: bytes) -> bytes:
+    message = {"source": "local", "sender": "dev", "content": text.decode(), "topic": None, "urgent": False}
+    return json.dumps({**message, "meta": []}).encode()
+
+
+def in_extism(language: str) -> list[float]:
+    wasm, error = plug_in(language), ffi.new("char **")
+    compiled = lib.extism_compiled_plugin_new(wasm, len(wasm), ffi.NULL, 0, language == "go", error)
     kept = lib.extism_plugin_new_from_compiled(compiled, error)
 
     def per_call_us(text: bytes, reuse: bool) -> float:
-        message: dict[str, object] = {
-            "source": "local",
-            "sender": "dev",
-            "content": text.decode(),
-            "meta": [],
-            "topic": None,
-            "urgent": False,
-        }
-        request = json.dumps(message).encode()
+        request = as_json(text) if language == "rust" else text
 
         def thousand_calls() -> None:
             for _ in range(1000):
                 plugin = kept if reuse else lib.extism_plugin_new_from_compiled(compiled, error)
-                if lib.extism_plugin_call(plugin, b"shorten", request, len(request)):
-                    raise RuntimeError("the plug-in failed")
+                failed = lib.extism_plugin_call(plugin, b"shorten", request, len(request))
+                if failed or (lib.extism_plugin_output_length(plugin) > MAX_CHARS) != (len(text) > MAX_CHARS):
+                    raise RuntimeError(f"the {language} plug-in failed")
                 if not reuse:
                     lib.extism_plugin_free(plugin)
 
@@ -88,6 +96,7 @@ def in_extism() -> list[float]:
 def run(binary: Path) -> None:
     WORK.mkdir(parents=True, exist_ok=True)
     heading("", "Fresh, short", "Fresh, 10 kB", "Reused, short", "Reused, 10 kB", "First handshake, ms", "Compiled, ms")
-    row("Extism, rust", *in_extism(), "", "")
     for language in LANGUAGES:
         row(language, *in_sluice(binary, starter(binary, language)))
+        if language in PLUG_INS:
+            row(f"{language}, Extism", *in_extism(language), "", "")
