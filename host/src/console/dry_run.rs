@@ -39,11 +39,12 @@ pub async fn run(hub: &Arc<Hub>, which: Which) -> Result<Vec<Way>, Refusal> {
 
 /// The guests that a source's messages meet, each started afresh without its hosts and secrets.
 async fn dry_setup(hub: &Hub, setup: &Setup, source: &Source) -> Result<Setup> {
-    let sandbox = hub.console.sandbox.get_or_try_init(async || Sandbox::new(&hub.home)).await?;
+    // Apart from the hub's, so that a dry run never holds a live guest's store.
+    let sandbox = Sandbox::new(&hub.home);
     let met = source.chain.iter().map(|stage| &stage.guest).chain(&source.config.adapter);
     let mut guests = BTreeMap::new();
     for (name, slot) in met.filter_map(|name| setup.guests.get_key_value(name)) {
-        let copy = dry_copy(sandbox, name, slot.clone()).await;
+        let copy = dry_copy(&sandbox, name, slot.clone()).await;
         guests.insert(name.clone(), copy.with_context(|| format!("cannot try the guest {name}"))?);
     }
     Ok(Setup { guests, ..Setup::default() })

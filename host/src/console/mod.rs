@@ -25,13 +25,11 @@ use http::request::Parts;
 use http::{HeaderValue, StatusCode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tokio::sync::OnceCell;
 
 pub use self::login::{Key, LINK_LIFETIME};
 pub use self::voice::Voice;
 use crate::hub::{Hub, Setup, Source};
 use crate::ingress::{self, Refusal};
-use crate::sandbox::Sandbox;
 use crate::store::{self, Store};
 
 pub const PATH: &str = "/console";
@@ -53,8 +51,6 @@ const HEADERS: [(&str, &str); 6] = [
 /// What the console keeps between requests.
 #[derive(Default)]
 pub struct Console {
-    /// Apart from the hub's, so that a dry run never holds a live guest's store.
-    sandbox: OnceCell<Sandbox>,
     traffic: Arc<traffic::Traffic>,
 }
 

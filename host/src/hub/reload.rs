@@ -5,7 +5,6 @@ use std::fs;
 use std::sync::Arc;
 
 use anyhow::Result;
-use tokio::sync::OnceCell;
 use tokio::task::{self, AbortHandle, JoinSet};
 
 use super::folder::{self, Origin, Wanted};
@@ -20,8 +19,7 @@ use crate::sandbox::{BoundSecrets, Guest, Sandbox};
 struct Reloader {
     hub: Arc<Hub>,
     changes: Changes,
-    /// Made when the first guest needs it.
-    sandbox: Arc<OnceCell<Sandbox>>,
+    sandbox: Sandbox,
     config: Option<Config>,
     secrets: Secrets,
     problems: Vec<String>,
@@ -41,7 +39,7 @@ pub fn start(hub: &Arc<Hub>) -> Result<()> {
     let mut reloader = Reloader {
         hub: hub.clone(),
         changes: Changes::new(|path| path.file_name().is_none_or(|name| name != "state"))?,
-        sandbox: Arc::default(),
+        sandbox: Sandbox::new(&hub.home),
         config: None,
         secrets: Secrets::default(),
         problems: Vec::new(),
@@ -177,11 +175,10 @@ impl Reloader {
     }
 }
 
-async fn load(sandbox: Arc<OnceCell<Sandbox>>, home: Home, name: String, Slot { wanted, secrets, .. }: Slot) -> Loaded {
+async fn load(sandbox: Sandbox, home: Home, name: String, Slot { wanted, secrets, .. }: Slot) -> Loaded {
     let copy = LastGood::of(&home, &name);
     let attempt = async |origin: Origin, settings: &GuestConfig| {
         let secrets = secrets.clone().map_err(anyhow::Error::msg)?;
-        let sandbox = sandbox.get_or_try_init(async || Sandbox::new(&home)).await?;
         let wasm = task::spawn_blocking(move || origin.read()).await??;
         anyhow::Ok((sandbox.load(&name, &wasm, settings, secrets).await?, wasm))
     };

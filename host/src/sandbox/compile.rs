@@ -22,7 +22,7 @@ use tokio::sync::Semaphore;
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
-use super::{Bundled, Sandbox, interruptible, limits};
+use super::{Bundled, Sandbox, engine, interruptible, limits};
 use crate::{home, text};
 
 /// The hidden command that runs [`run_compiler`].
@@ -82,31 +82,31 @@ fn check_preamble(bytes: &[u8]) -> Result<()> {
 }
 
 impl Sandbox {
-    pub(super) async fn component(&self, wasm: &Wasm) -> Result<Component> {
+    pub(super) async fn component(&self, engine: &Engine, wasm: &Wasm) -> Result<Component> {
         let mut engine_hash = DefaultHasher::new();
-        (env!("CARGO_PKG_VERSION"), self.engine.precompile_compatibility_hash()).hash(&mut engine_hash);
+        (env!("CARGO_PKG_VERSION"), engine.precompile_compatibility_hash()).hash(&mut engine_hash);
         let compiled = self.cache.join(format!("{}-{:016x}.cwasm", wasm.digest, engine_hash.finish()));
-        if let Ok(component) = self.load_compiled(&compiled) {
+        if let Ok(component) = load_compiled(engine, &compiled) {
             return Ok(component);
         }
         let _turn = COMPILERS.acquire().await?;
         // Another use of the same file may have had its turn meanwhile.
-        if let Ok(component) = self.load_compiled(&compiled) {
+        if let Ok(component) = load_compiled(engine, &compiled) {
             return Ok(component);
         }
         tokio::time::timeout(TIME_LIMIT, compile_apart(&wasm.bytes, &compiled))
             .await
             .with_context(|| format!("compiling it took over {} s", TIME_LIMIT.as_secs()))??;
-        self.load_compiled(&compiled)
+        load_compiled(engine, &compiled)
     }
+}
 
-    #[expect(unsafe_code, reason = "loading native code cannot be checked")]
-    fn load_compiled(&self, path: &Path) -> Result<Component> {
-        let _ = File::open(path)?.set_modified(SystemTime::now());
-        // SAFETY: only `run_compiler` writes to the cache, which is private to the user, and it
-        // replaces a file whole, never in place.
-        Ok(unsafe { Component::deserialize_file(&self.engine, path) }?)
-    }
+#[expect(unsafe_code, reason = "loading native code cannot be checked")]
+fn load_compiled(engine: &Engine, path: &Path) -> Result<Component> {
+    let _ = File::open(path)?.set_modified(SystemTime::now());
+    // SAFETY: only `run_compiler` writes to the cache, which is private to the user, and it
+    // replaces a file whole, never in place.
+    Ok(unsafe { Component::deserialize_file(engine, path) }?)
 }
 
 async fn compile_apart(wasm: &[u8], compiled: &Path) -> Result<()> {
@@ -150,7 +150,7 @@ pub fn run_compiler(length: usize, compiled: &Path) -> Result<()> {
         let _ = io::stdin().read(&mut [0]);
         std::process::exit(1);
     });
-    let engine = Engine::new(&super::engine_config())?;
+    let engine = Engine::new(&engine::config())?;
     let code = interruptible::rewrite(&wasm).and_then(|wasm| Ok(engine.precompile_component(&wasm)?));
     let code = code.context("not a valid component, or only half written")?;
     check_metadata(&code)?;

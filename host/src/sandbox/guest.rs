@@ -11,12 +11,11 @@ use tokio::sync::Semaphore;
 use wasmtime::component::{ComponentNamedList, Instance, InstancePre, Lift, Lower};
 use wasmtime::{Store, WasmBacktrace};
 
-use super::deadline::{self, Deadline};
+use super::deadline;
 use super::egress::{BoundSecrets, Egress};
 use super::roles::{Exports, Function, Role};
 use super::state::{self, Grants, Scope, State};
-use super::ticker::Ticker;
-use super::{Sandbox, Wasm, limits};
+use super::{Sandbox, Wasm, engine, limits, ticker};
 use crate::config::GuestConfig;
 use crate::guest_tool::GuestTool;
 use crate::text;
@@ -36,7 +35,6 @@ pub struct Guest {
     reuse: bool,
     idle: Mutex<Vec<(Store<State>, Instance)>>,
     turns: Semaphore,
-    ticker: Ticker,
 }
 
 /// How a call went.
@@ -89,9 +87,10 @@ impl Sandbox {
             "its SHA-256 is {}, which is not the `sha256` in sluice.toml",
             wasm.digest
         );
-        let component = self.component(wasm).await?;
+        let engine = engine::for_one_guest()?;
+        let component = self.component(&engine, wasm).await?;
         let exports = Exports::of(&component)?;
-        let template = self.linker.instantiate_pre(&component).map_err(anyhow::Error::from);
+        let template = engine::linker(&engine)?.instantiate_pre(&component).map_err(anyhow::Error::from);
         let stamp = Sha256::new_with_prefix(&wasm.digest).chain_update(serde_json::to_vec(settings)?).finalize();
         let grants = Grants {
             name: name.into(),
@@ -114,11 +113,11 @@ impl Sandbox {
             reuse: settings.reuse.unwrap_or(wasm.is_bundled),
             idle: Mutex::default(),
             turns: Semaphore::new(limits::CONCURRENT_CALLS),
-            ticker: self.ticker.clone(),
         };
 
         let mut store = guest.new_store();
-        let started = guest.in_time(store.data().deadline.clone(), guest.instantiate(&mut store)).await;
+        let deadline = store.data().deadline.clone();
+        let started = deadline.enforce(guest.timeout, ticker::during(guest.instantiate(&mut store))).await;
         let instance = started.map_err(|error| anyhow!("it cannot start: {}", explain(&error)))?;
         guest.exports.check_types(&mut store, &instance)?;
         Ok(guest)
@@ -165,21 +164,21 @@ impl Guest {
 
         std::mem::swap(scope, &mut store.data_mut().scope);
         let deadline = store.data().deadline.clone();
-        let call = async {
+        let call = ticker::during(async {
             if function.is_for_chat() {
                 store.data().deadline.allow_network();
             }
             let instance = match reused {
                 Some(instance) => instance,
-                None => self.instantiate(&mut store).await?,
+                None => Box::pin(self.instantiate(&mut store)).await?,
             };
             store.set_epoch_deadline(1);
             let typed = self.exports.typed(&function, &mut store, &instance)?;
             Ok((typed.call_async(&mut store, params).await?, instance))
-        };
+        });
         let outcome = match is_listener {
-            true => deadline::limit_duty(self.ticker.during(call)).await,
-            false => self.in_time(deadline, call).await,
+            true => deadline::limit_duty(call).await,
+            false => deadline.enforce(self.timeout, call).await,
         };
         std::mem::swap(scope, &mut store.data_mut().scope);
 
@@ -208,10 +207,6 @@ impl Guest {
     async fn instantiate(&self, store: &mut Store<State>) -> Result<Instance> {
         store.set_epoch_deadline(1);
         Ok(self.template.instantiate_async(store).await?)
-    }
-
-    async fn in_time<T>(&self, deadline: Deadline, work: impl Future<Output = Result<T>>) -> Result<T> {
-        deadline.enforce(self.timeout, self.ticker.during(work)).await
     }
 }
 

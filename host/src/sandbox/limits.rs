@@ -13,10 +13,12 @@ pub const FILE_BYTES: usize = 64 * MIB;
 pub const METADATA_BYTES: usize = 4 * MIB;
 /// Bytes of native stack, against endless recursion.
 pub const STACK_BYTES: usize = MIB;
-/// Calls of one guest at a time, so that a stuck guest cannot take every instance.
+/// Calls of one guest at a time, which bounds the memory that it has under load.
 pub const CONCURRENT_CALLS: usize = 8;
-/// Instances of all guests together.
-pub const LIVE_INSTANCES: u32 = 512;
+/// Instances of one guest, listeners included. Each reserves 4 GiB of addresses and two of Linux's 65,530 mappings.
+pub const LIVE_INSTANCES: u32 = 128;
+/// Guests whose instances fit in those together, counting both versions of one that is being replaced.
+pub const GUESTS: usize = 200;
 /// Core instances, memories and tables in one component: each has bookkeeping in the host.
 pub const CORE_INSTANCES: u32 = 64;
 pub const MEMORIES: u32 = 4;

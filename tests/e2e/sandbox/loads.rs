@@ -203,3 +203,35 @@ fn precompiled_code_in_the_guests_folder() {
 
     Bench::of("native", &fs::read(compiled.path()).unwrap(), "").cannot_load(&["not WebAssembly"]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_replaced_guest_leaves_no_memory_behind() {
+    let mut bench = Bench::new("quiet", "");
+    let text = "word ".repeat(180_000);
+    let mut heap_after = |versions: std::ops::Range<u32>| {
+        for version in versions {
+            bench.grant(&format!("config.version = {version}"));
+            bench.passes(&text);
+        }
+        bench.agent.process.heap_bytes()
+    };
+
+    let (before, after) = (heap_after(0..10), heap_after(10..40));
+
+    assert!(after < before + 15 * text.len(), "it grew from {before} to {after} bytes");
+}
+
+#[test]
+fn one_guest_too_many_is_refused_and_the_hub_goes_on() {
+    let home = Home::new();
+    let sound = component(SETUP, "");
+    (0..=200).for_each(|number| home.write(&format!("guests/copy{number}.wasm"), &sound));
+
+    let _hub = home.serve();
+
+    assert_mentions(&home.status()["problems"], &["room for 200 guests"]);
+    let ready = items(&home.status()["guests"]).iter().filter(|guest| guest["state"] == "ready").count();
+    assert_eq!(ready, 200);
+    home.dev().post("hello").id_if("held");
+}

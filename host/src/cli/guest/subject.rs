@@ -40,7 +40,7 @@ impl Subject {
             }
         };
         home.prepare()?;
-        Ok(Self { name, wasm, settings, sandbox: Sandbox::new(home)? })
+        Ok(Self { name, wasm, settings, sandbox: Sandbox::new(home) })
     }
 
     /// Loads it with `config` on top of its own. Its store's writes are never kept.
