@@ -91,7 +91,7 @@ class Home(ExitStack):
 
     def run(self, *arguments: str) -> str:
         command = [str(self.binary), *arguments]
-        return subprocess.run(command, env=self.env, check=True, capture_output=True, text=True).stdout
+        return subprocess.check_output(command, env=self.env, cwd=self.folder, stderr=subprocess.DEVNULL, text=True)
 
     def status(self) -> Any:
         return json.loads(self.run("status", "--json"))

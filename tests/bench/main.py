@@ -6,6 +6,7 @@ from pathlib import Path
 
 import fleet
 import guests
+import layout
 import scale
 import soak
 import versus
@@ -17,16 +18,17 @@ PARTS = {"versus": versus.run, "scale": scale.run, "guests": guests.run, "fleet"
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sluice", type=Path, help="the binary [default: build one]")
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)} [default: all]")
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)} [default: all], or layout")
     options = parser.parse_args()
-    if unknown := set(options.parts) - set(PARTS):
+    if unknown := set(options.parts) - {*PARTS, "layout"}:
         parser.error(f"there is no part {unknown.pop()}")
     if not options.sluice:
-        subprocess.run(["cargo", "build", "--release", "-p", "sluice-host"], cwd=ROOT, check=True)
+        build = "cargo rustc --release -p sluice-host --bin sluice -- -Cstrip=none"
+        subprocess.run(build.split(), cwd=ROOT, check=True)
     binary = (options.sluice or TARGET / "release/sluice").resolve()
     for part in options.parts or PARTS:
         print(f"\n## {part}\n", flush=True)
-        PARTS[part](binary)
+        (PARTS | {"layout": layout.run})[part](binary)
 
 
 main()

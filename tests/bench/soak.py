@@ -96,14 +96,15 @@ def run(binary: Path) -> None:
         for sender in senders:
             sender.start()
 
-        heading("Minute", "Hubs killed", "Accepted", "The hub, MB", "Its descriptors")
+        heading("Minute", "Hubs killed", "Accepted", "The hub, MB", "Not mapped files, MB", "Its descriptors")
         began = time.monotonic()
         for minute in range(1, MINUTES + 1):
             while time.monotonic() < began + minute * 60:
                 soak.disturb(chance, kills_hub=minute <= KILLING_MINUTES and chance.random() < 0.3)
                 time.sleep(2)
             hub = soak.hub()
-            row(minute, soak.kills, f"{len(soak.accepted):,}", megabytes(hub), len(os.listdir(f"/proc/{hub}/fd")))
+            sizes = megabytes(hub), megabytes(hub, "RssAnon"), len(os.listdir(f"/proc/{hub}/fd"))
+            row(minute, soak.kills, f"{len(soak.accepted):,}", *sizes)
 
         soak.is_over.set()
         for sender in senders:

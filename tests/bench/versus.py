@@ -1,8 +1,5 @@
 """Sluice beside rival/channel.js, without a store ("plain") and with one ("stored")."""
 
-import hmac
-import json
-import os
 import shutil
 import socket
 import subprocess
@@ -10,19 +7,11 @@ import time
 from pathlib import Path
 from statistics import median
 
+import github
 from harness import ROOT, SECRET, TARGET, TEXT, TOKEN, Agent, Home, heading, load, megabytes, row, timed, wait_until
 
 ROUNDS = 5
 SECONDS = 3
-GITHUB = """
-    [sources.github]
-    path = "/github"
-    auth = "github"
-    secret = "SECRET"
-    adapter = "github"
-    allow = ["*"]
-    filters = ["redact"]
-"""
 # Each figure, and the rival that it is held against.
 FIGURES = {
     "Start-up, ms": "plain",
@@ -36,26 +25,6 @@ FIGURES = {
     "Refusals a second": "plain",
     "CPU in 3 idle seconds, ms": "plain",
 }
-
-
-def github_comment() -> bytes:
-    """A real delivery if SLUICE_PAYLOADS has one, or else a made-up one of the same size and kind."""
-    for real in sorted(Path(os.environ.get("SLUICE_PAYLOADS", ROOT)).glob("github/issue_comment.created*")):
-        return json.dumps(json.loads(real.read_bytes()), separators=(",", ":")).encode()
-
-    def padded(count: int, **fields: object) -> dict[str, object]:
-        return {f"link_{n}_url": f"https://api.github.com/repos/acme/widgets/link-{n}" for n in range(count)} | fields
-
-    user = padded(16, login="ada", id=1, type="User")
-    page = "https://github.com/acme/widgets/issues/7"
-    event = {
-        "action": "created",
-        "issue": padded(30, number=7, title="The build fails on Tuesdays", user=user, html_url=page),
-        "comment": padded(5, id=9, body="It failed on a Wednesday too.", user=user, html_url=f"{page}#9"),
-        "repository": padded(75, full_name="acme/widgets", owner=user),
-        "sender": user,
-    }
-    return json.dumps(event, separators=(",", ":")).encode()
 
 
 def cpu_ms(pid: int) -> float:
@@ -89,7 +58,7 @@ def delivered_rate(home: Home, agent: Agent, path: str, body: bytes, headers: di
 
 
 def measure(binary: Path, rival: Path, kind: str) -> list[float]:
-    with Home(binary, GITHUB) as home:
+    with Home(binary, github.SOURCE) as home:
         bun = [rival / "node_modules/.bin/bun", rival / "channel.js", home.port]
         command = {"plain": bun, "stored": [*bun, "journal.db"], "sluice": [binary, "mcp", "--topic", "*"]}[kind]
         starts = []
@@ -117,10 +86,7 @@ def measure(binary: Path, rival: Path, kind: str) -> list[float]:
 
         agent.count_events()
         text = delivered_rate(home, agent, "/", TEXT, TOKEN)
-        body = github_comment()
-        signature = "sha256=" + hmac.digest(SECRET.encode(), body, "sha256").hex()
-        headers = {"X-GitHub-Event": "issue_comment", "X-GitHub-Delivery": "NEW-ID", "X-Hub-Signature-256": signature}
-        github = delivered_rate(home, agent, "/github", body, headers)
+        signed = delivered_rate(home, agent, *github.delivery())
         accepted, refused = load(home, SECONDS, headers={"Authorization": "Bearer " + SECRET[::-1]})
         if accepted:
             raise RuntimeError("a wrong token was accepted")
@@ -132,7 +98,7 @@ def measure(binary: Path, rival: Path, kind: str) -> list[float]:
             second_private,
             latency,
             text,
-            github,
+            signed,
             refused / SECONDS,
             idle_cpu,
         ]

@@ -1,16 +1,17 @@
 //! Builds every guest under guests/ and lists them for `include!`.
 
-use std::error::Error;
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
 use sha2::{Digest, Sha256};
 
+use crate::Result;
+
 const TARGET: &str = "wasm32-wasip2";
 
-fn main() -> Result<(), Box<dyn Error>> {
+pub fn bundle(out: &Path) -> Result<()> {
     for input in ["../guests", "../guest-sdk/src", "../guest-sdk/Cargo.toml", "../wit", "../Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
     }
@@ -21,7 +22,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Ok(());
     }
 
-    let out = PathBuf::from(env::var("OUT_DIR")?);
     // The outer build locks only its own profile's folder, so all profiles share these guests.
     let target_dir = out.ancestors().nth(4).ok_or("OUT_DIR is not in a target directory")?;
     let names = guest_names()?;
@@ -32,18 +32,20 @@ fn main() -> Result<(), Box<dyn Error>> {
         let wasm = fs::read(target_dir.join(format!("{TARGET}/guest/{name}.wasm")))?;
         let digest = hex::encode(Sha256::digest(&wasm));
         let copy = out.join(format!("{name}.wasm"));
-        fs::write(&copy, wasm)?;
-        write!(list, "Bundled {{ name: {name:?}, digest: {digest:?}, wasm: include_bytes!({copy:?}) }},")?;
+        fs::write(&copy, &wasm)?;
+        // A static has a section of its own, which `layout` can name.
+        let bytes = format!("{{ static WASM: [u8; {}] = *include_bytes!({copy:?}); &WASM }}", wasm.len());
+        write!(list, "Bundled {{ name: {name:?}, digest: {digest:?}, wasm: {bytes} }},")?;
     }
     Ok(fs::write(out.join("bundled.rs"), list + "]")?)
 }
 
-fn target_is_installed() -> Result<bool, Box<dyn Error>> {
+fn target_is_installed() -> Result<bool> {
     let printed = Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
     Ok(Path::new(str::from_utf8(&printed.stdout)?.trim()).exists())
 }
 
-fn guest_names() -> Result<Vec<String>, Box<dyn Error>> {
+fn guest_names() -> Result<Vec<String>> {
     let mut names = Vec::new();
     for entry in fs::read_dir("../guests")? {
         let entry = entry?;
@@ -56,7 +58,7 @@ fn guest_names() -> Result<Vec<String>, Box<dyn Error>> {
     Ok(names)
 }
 
-fn build(names: &[String], target_dir: &Path) -> Result<(), Box<dyn Error>> {
+fn build(names: &[String], target_dir: &Path) -> Result<()> {
     let status = Command::new(env::var("CARGO")?)
         .args(["build", "--profile", "guest", "--target", TARGET, "--target-dir"])
         .arg(target_dir)
