@@ -22,9 +22,9 @@ pub enum Refused {
     BrokeOff,
 }
 
-/// Gives its bytes back to the allowance when the last view of them is dropped.
-struct Counted {
-    bytes: Vec<u8>,
+/// A body, which counts against the allowance until this is dropped.
+pub struct Counted {
+    pub bytes: Vec<u8>,
     share: OwnedSemaphorePermit,
 }
 
@@ -39,7 +39,7 @@ impl Allowance {
         Self { bytes: Arc::new(Semaphore::new(bytes)), overhead }
     }
 
-    pub async fn read(&self, body: impl Body<Data = Bytes>, limit: usize) -> Result<Bytes, Refused> {
+    pub async fn read(&self, body: impl Body<Data = Bytes>, limit: usize) -> Result<Counted, Refused> {
         let take = |bytes| self.bytes.clone().try_acquire_many_owned(bytes).map_err(|_| Refused::NoRoom);
         if body.size_hint().lower() > limit as u64 {
             return Err(Refused::TooLarge);
@@ -53,6 +53,6 @@ impl Allowance {
             counted.share.merge(take(data.len() as u32)?);
             counted.bytes.extend_from_slice(&data);
         }
-        Ok(Bytes::from_owner(counted))
+        Ok(counted)
     }
 }

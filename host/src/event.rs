@@ -1,8 +1,10 @@
 //! A message as the agent sees it, within what every client accepts.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use compact_str::{CompactString, ToCompactString};
 use serde::{Deserialize, Serialize};
 
 use crate::clock::{self, Millis};
@@ -45,7 +47,10 @@ impl Filtered {
         let start = self.content.floor_char_boundary(offset);
         let page = text::cut(&self.content[start..], PAGE);
         let (end, total) = (start + page.len(), self.content.len());
-        let mut content = text::inert(page).into_owned();
+        let mut content = match text::inert(page) {
+            Cow::Borrowed(page) if page.len() == total => self.content,
+            page => page.into_owned(),
+        };
         if end < total {
             let id = self.id;
             let _ = write!(content, "\n[cut: {total} bytes in all. Call inbox with event_id {id} and offset {end}]");
@@ -53,11 +58,11 @@ impl Filtered {
 
         let mut meta = self.meta;
         meta.extend([
-            ("event_id".into(), self.id.to_string()),
-            ("chat_id".into(), chat_label(self.chat)),
+            ("event_id".into(), self.id.to_compact_string()),
+            ("chat_id".into(), chat_label(self.chat).into()),
             ("user".into(), meta_value(gate::sender_name(&self.source, &self.sender))),
-            ("via".into(), self.source),
-            ("ts".into(), clock::rfc3339(self.at)),
+            ("via".into(), self.source.as_str().into()),
+            ("ts".into(), clock::rfc3339(self.at).into()),
         ]);
         Event { content, meta }
     }
@@ -81,7 +86,7 @@ impl Event {
             by_source.join(", ")
         ));
         digest.flag("digest", true);
-        digest.meta.insert("waiting".into(), total.to_string());
+        digest.meta.insert("waiting".into(), total.to_compact_string());
         digest
     }
 
@@ -102,13 +107,13 @@ impl Event {
     }
 }
 
-pub fn meta_value(value: &str) -> String {
+pub fn meta_value(value: &str) -> CompactString {
     text::cut(&text::inert(text::cut(value, META_VALUE_BYTES)), META_VALUE_BYTES).into()
 }
 
 /// Keeps what a guest may set, and says what it may not.
 pub fn vet_meta(entries: &mut Vec<(String, String)>) -> Vec<String> {
-    let mut kept = Meta::new();
+    let mut kept = BTreeMap::new();
     let mut refused = Vec::new();
     for (key, value) in entries.drain(..) {
         let lower = key.to_ascii_lowercase();
@@ -119,7 +124,7 @@ pub fn vet_meta(entries: &mut Vec<(String, String)>) -> Vec<String> {
         } else if kept.len() == GUEST_META_ENTRIES && !kept.contains_key(&key) {
             "there are too many entries"
         } else {
-            kept.insert(key, meta_value(&value));
+            kept.insert(key, meta_value(&value).into());
             continue;
         };
         if refused.len() < GUEST_META_ENTRIES {

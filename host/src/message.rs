@@ -2,14 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
+use crate::event::PAGE;
 use crate::wire::SessionId;
 
 pub type EventId = u64;
 /// A conversation has the id of its first event.
 pub type ChatId = u64;
-pub type Meta = BTreeMap<String, String>;
+/// Nearly every key and value is short enough to need no allocation.
+pub type Meta = BTreeMap<CompactString, CompactString>;
 
 pub struct Arrival {
     pub envelope: Envelope,
@@ -118,12 +121,26 @@ pub enum Fate {
     Held(Hold),
 }
 
+impl Fate {
+    pub fn passed(&self) -> Option<&Passed> {
+        if let Self::Passed(passed) = self { Some(passed) } else { None }
+    }
+}
+
 #[derive(Debug)]
 pub struct Passed {
     pub content: String,
     pub meta: Meta,
     pub topic: Option<String>,
     pub class: Class,
+}
+
+impl Passed {
+    /// What its event counts for in a session's budget.
+    pub fn pushed_bytes(&self) -> u32 {
+        let meta: usize = self.meta.iter().map(|(key, value)| key.len() + value.len()).sum();
+        (self.content.len().min(PAGE) + meta) as u32
+    }
 }
 
 #[derive(Debug)]

@@ -95,9 +95,9 @@ fn print_detail(detail: &Detail) {
     let facts = detail
         .topic
         .iter()
-        .map(|topic| ("topic", topic))
-        .chain(detail.meta.iter().flatten().map(|(key, value)| (key.as_str(), value)));
-    table(facts.map(|(key, value)| [key.to_owned(), value.clone()]));
+        .map(|topic| ("topic", topic.as_str()))
+        .chain(detail.meta.iter().flatten().map(|(key, value)| (key.as_str(), value.as_str())));
+    table(facts.map(|(key, value)| [key.to_owned(), value.to_owned()]));
     print_text("Arrived as", &detail.original);
     if !detail.steps.is_empty() {
         say!("\nGuests");

@@ -134,7 +134,8 @@ pub fn run() -> Result<i32> {
     if let Command::Compile { length, compiled } = &command {
         return sandbox::compile::run_compiler(*length, compiled).map(|()| 0);
     }
-    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS));
+    // One core is left for the store's thread.
+    let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).clamp(1, MOST_THREADS));
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
     let code = runtime.block_on(dispatch(command));
     runtime.shutdown_background();

@@ -202,8 +202,9 @@ impl Trial {
             let event: Event = serde_json::from_value(params.clone())?;
             say!("\nThe model sees:");
             block(&event.tagged().replacen("<channel", "<channel source=\"sluice\"", 1));
-            let id = event.meta.get("event_id").cloned().unwrap_or_default();
-            self.last_chat = event.meta.get("chat_id").cloned().or(self.last_chat.take());
+            let meta = |key| event.meta.get(key).map(ToString::to_string);
+            let id = meta("event_id").unwrap_or_default();
+            self.last_chat = meta("chat_id").or(self.last_chat.take());
             self.to_ack.extend(event.meta.contains_key("confirm").then(|| id.clone()));
             Seen::Event(id)
         } else if *method == self.dialect.notification("/permission") {

@@ -41,8 +41,8 @@ pub fn path(hub: &Hub, at: &Address, index: usize, name: &str) -> PathBuf {
 }
 
 pub async fn upload(hub: &Hub, source: &Source, file: Named, body: Body) -> Result<(), Refusal> {
-    let bytes = ingress::read_body(body, &source.intake).await?;
-    hub.files.keep(file.path(hub, source), bytes.into()).await.map_err(failed)
+    let body = ingress::read_body(body, &source.intake).await?;
+    hub.files.keep(file.path(hub, source), body.bytes).await.map_err(failed)
 }
 
 pub async fn download(hub: &Hub, source: &Source, file: Named) -> Answer {

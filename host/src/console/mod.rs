@@ -132,8 +132,8 @@ fn query<T: DeserializeOwned>(head: &Parts) -> Result<T, Refusal> {
 }
 
 async fn parse<T: DeserializeOwned>(source: &Source, body: Body) -> Result<T, Refusal> {
-    let bytes = ingress::read_body(body, &source.intake).await?;
-    serde_json::from_slice(&bytes).map_err(|error| Refusal::bad_request(error.to_string()))
+    let body = ingress::read_body(body, &source.intake).await?;
+    serde_json::from_slice(&body.bytes).map_err(|error| Refusal::bad_request(error.to_string()))
 }
 
 fn json(value: impl Serialize) -> Answer {

@@ -95,7 +95,7 @@ impl Inlet for SourcePort {
         let (hub, name) = (self.hub.clone(), self.source.clone());
         apart(async move {
             let setup = hub.settled(&name).await;
-            let source = setup.sources.get(&name).context("this source has been removed")?;
+            let source = source_in(&setup, &name)?;
             let adapted = pipeline::vet_batch(batch, &Envelope::default(), true, &mut String::new())
                 .map_err(|why| anyhow!(why))?;
             let processed =
@@ -110,7 +110,7 @@ impl Inlet for SourcePort {
         apart(async move {
             for message in messages {
                 let setup = hub.settled(&name).await;
-                let source = setup.sources.get(&name).context("this source has been removed")?;
+                let source = source_in(&setup, &name)?;
                 let messenger = hub.messenger(&setup, source)?.context("only a messenger can do this")?;
                 messenger.hear(&setup, source, message, None).await?;
             }
@@ -121,15 +121,17 @@ impl Inlet for SourcePort {
     fn press(&self, sender: String, data: String) -> BoxFuture<'_, Result<String>> {
         Box::pin(async move {
             let setup = self.hub.current();
-            self.hub
-                .press(setup.sources.get(&self.source).context("this source has been removed")?, &sender, &data)
-                .await
+            self.hub.press(source_in(&setup, &self.source)?, &sender, &data).await
         })
     }
 
     fn report(&self, state: String) {
         self.hub.set_listener_state(&self.source, Ok(state));
     }
+}
+
+fn source_in<'a>(setup: &'a Setup, name: &str) -> Result<&'a Source> {
+    setup.sources.get(name).context("this source has been removed")
 }
 
 /// In a task of its own, so that the filters' time does not count as the listener's.

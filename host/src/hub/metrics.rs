@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
 
+use compact_str::CompactString;
 use parking_lot::Mutex;
 
 use crate::message::{Outcome, name_of};
@@ -10,13 +11,13 @@ use crate::wire::status::{GuestState, Status};
 
 #[derive(Default)]
 pub struct Metrics {
-    messages: Mutex<BTreeMap<String, BTreeMap<Outcome, u64>>>,
+    messages: Mutex<BTreeMap<(CompactString, Outcome), u64>>,
     refusals: Mutex<BTreeMap<u16, u64>>,
 }
 
 impl Metrics {
     pub fn message(&self, source: &str, outcome: Outcome) {
-        *self.messages.lock().entry(source.into()).or_default().entry(outcome).or_default() += 1;
+        *self.messages.lock().entry((source.into(), outcome)).or_default() += 1;
     }
 
     pub fn refusal(&self, status: u16) {
@@ -31,10 +32,8 @@ impl Metrics {
     pub fn render(&self, status: &Status) -> String {
         let mut page = Page::default();
         page.family("messages_total", "counter", "Messages stored, by source and outcome.");
-        for (source, outcomes) in self.messages.lock().iter() {
-            for (outcome, count) in outcomes {
-                page.sample(&[("source", source), ("outcome", &name_of(outcome))], count);
-            }
+        for ((source, outcome), count) in self.messages.lock().iter() {
+            page.sample(&[("source", source), ("outcome", &name_of(outcome))], count);
         }
         page.family("refusals_total", "counter", "HTTP requests refused, by status.");
         for (code, count) in self.refusals() {

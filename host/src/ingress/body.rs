@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use axum::body::{Body, Bytes, HttpBody};
+use axum::body::{Body, HttpBody};
 use http::{HeaderMap, StatusCode, header};
 
 use super::Refusal;
-use crate::capped::{Allowance, Refused};
+use crate::capped::{Allowance, Counted, Refused};
 
 const BODY_BYTES: usize = 25 << 20;
 const BODY_TIME: Duration = Duration::from_secs(30);
@@ -32,7 +32,7 @@ impl Default for Intake {
     }
 }
 
-pub async fn read(body: Body, intake: &Intake) -> Result<Bytes, Refusal> {
+pub async fn read(body: Body, intake: &Intake) -> Result<Counted, Refusal> {
     let is_small = body.size_hint().exact().is_some_and(|bytes| bytes <= SMALL_BODY_BYTES);
     let intake = if is_small { &intake.small } else { &intake.large };
     let too_slow = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the body took over 30 s to arrive");
@@ -47,17 +47,17 @@ pub async fn read(body: Body, intake: &Intake) -> Result<Bytes, Refusal> {
     })
 }
 
-pub fn as_text<'a>(bytes: &'a [u8], headers: &HeaderMap) -> Result<&'a str, Refusal> {
+pub fn into_text(bytes: Vec<u8>, headers: &HeaderMap) -> Result<String, Refusal> {
     let not_text = |why: String| Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, why);
     if headers.get(header::CONTENT_ENCODING).is_some_and(|encoding| encoding != "identity") {
         return Err(not_text("the body has a Content-Encoding: send it uncompressed, as UTF-8 text".into()));
     }
     let bad_byte = |at| not_text(format!("the body is not UTF-8 text (see byte {at}): convert it, or send a link"));
-    let text = str::from_utf8(bytes).map_err(|error| bad_byte(error.valid_up_to()))?;
-    if let Some(at) = memchr::memchr(0, bytes) {
+    let mut text = String::from_utf8(bytes).map_err(|error| bad_byte(error.utf8_error().valid_up_to()))?;
+    if let Some(at) = memchr::memchr(0, text.as_bytes()) {
         return Err(bad_byte(at));
     }
-    let text = text.trim_start_matches('\u{feff}');
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
     if text.trim_start().is_empty() {
         return Err(Refusal::bad_request("the body is empty: send the message as the request's body"));
     }

@@ -27,10 +27,13 @@ use crate::hub::Hub;
 async fn answer(hub: &Arc<Hub>, peer: &Peer, request: Request) -> Response {
     let answer = match (request.method(), request.uri().path()) {
         (_, path) if console::claims(path) => Ok(Box::pin(console::serve(hub, request, peer.is_loopback)).await),
-        (&Method::POST | &Method::PUT, _) => post::receive(hub, peer, request).await,
+        (&Method::POST | &Method::PUT, _) => {
+            let (head, body) = request.into_parts();
+            post::receive(hub, peer, &head, body).await
+        }
         (&Method::GET | &Method::HEAD, "/healthz") => Ok("ok".into_response()),
-        (&Method::GET, "/metrics") => metrics(hub, request).await,
-        (&Method::GET, path) if path.ends_with(events::SUFFIX) => events::stream(hub, request).await,
+        (&Method::GET, "/metrics") => Box::pin(metrics(hub, request)).await,
+        (&Method::GET, path) if path.ends_with(events::SUFFIX) => Box::pin(events::stream(hub, request)).await,
         _ => Err(Refusal::new(
             StatusCode::METHOD_NOT_ALLOWED,
             "POST a message to a source's path, or GET <path>/events for replies",

@@ -1,9 +1,10 @@
 //! `POST` and `PUT`: a message, or a verdict.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::Request;
+use axum::body::Body;
 use axum::response::{IntoResponse, Response};
 use http::request::Parts;
 use http::{HeaderName, StatusCode};
@@ -17,6 +18,8 @@ use crate::relay::{Answer, Ruling};
 use crate::{event, gate, pipeline};
 
 const LONGEST_WAIT_SECONDS: f64 = 3600.0;
+const EVENT: HeaderName = HeaderName::from_static("sluice-event");
+const OUTCOME: HeaderName = HeaderName::from_static("sluice-outcome");
 
 #[derive(Default)]
 struct Options {
@@ -26,11 +29,10 @@ struct Options {
     wait: Option<Duration>,
 }
 
-pub async fn receive(hub: &Arc<Hub>, peer: &Peer, request: Request) -> Result<Response, Refusal> {
-    let (head, body) = request.into_parts();
-    let mut setup = hub.current();
+pub async fn receive(hub: &Arc<Hub>, peer: &Peer, head: &Parts, body: Body) -> Result<Response, Refusal> {
+    let setup = hub.current();
     let source = setup.source_at(head.uri.path()).ok_or_else(Refusal::no_source)?;
-    let sender = auth::authenticate(source, &head.headers)?.to_owned();
+    let sender = auth::authenticate(source, &head.headers)?;
     if !source.config.is_signed() {
         peer.has_authenticated();
     }
@@ -38,47 +40,43 @@ pub async fn receive(hub: &Arc<Hub>, peer: &Peer, request: Request) -> Result<Re
     if options.wait.is_some() && !(source.config.replies && source.config.has_stream()) {
         return Err(Refusal::bad_request("no reply comes back over HTTP on this source: leave out ?wait="));
     }
-    let bytes = body::read(body, &source.intake).await?;
-    let verified = source.credentials.verify(&head.headers, &bytes)?;
+    let mut body = body::read(body, &source.intake).await?;
+    let verified = source.credentials.verify(&head.headers, &body.bytes)?;
     peer.has_authenticated();
     if let Some(challenge) = verified.challenge {
         return Ok(challenge.into_response());
     }
-    let text = body::as_text(&bytes, &head.headers)?;
+    let text = body::into_text(std::mem::take(&mut body.bytes), &head.headers)?;
     if !source.config.is_signed()
-        && let Some(response) = verdict(hub, source, &sender, text).await?
+        && let Some(answer) = Answer::parse(&text)
+        && let Some(response) = verdict(hub, source, sender, answer).await?
     {
         return Ok(response);
     }
-    let name = source.name.clone();
-    if !source.gate.admits(&sender) {
-        return Err(Refusal::forbidden(gate::denial(&name, &source.config, &sender)));
+    if !source.gate.admits(sender) {
+        return Err(Refusal::forbidden(gate::denial(&source.name, &source.config, sender)));
     }
 
-    let wait = options.wait;
+    let wait = options.wait.map(|wait| (wait, News::Reply { source: source.name.clone(), recipient: sender.into() }));
     let delivery = verified.delivery.as_deref().or(auth::text_header(&head.headers, "idempotency-key")?);
     let envelope = Envelope {
-        delivery: delivery.map(|id| private_to(&sender, id)),
+        delivery: delivery.map(|id| private_to(sender, id)),
         headers: source.config.adapter.is_some().then(|| source.credentials.without_credentials(&head.headers)),
-        ..options.into_envelope(sender.clone(), &head)
+        ..options.into_envelope(sender, head)
     };
-    setup = hub.settled(&name).await;
-    let source = setup.sources.get(&name).ok_or_else(Refusal::no_source)?;
-    let (receipt, response) = hub.take_in(&setup, source, Arrival { envelope, text: text.into() }, None).await?;
-    drop((bytes, setup));
+    let settled = hub.settled(&source.name).await;
+    let source = settled.sources.get(&source.name).ok_or_else(Refusal::no_source)?;
+    let (receipt, response) = hub.take_in(&settled, source, Arrival { envelope, text }, None).await?;
+    drop((body, setup, settled));
 
     let answer = match (wait, receipt) {
-        (None, _) | (_, Receipt { outcome: Outcome::Dropped, .. }) => response.or(Some("ok".into())),
-        (Some(wait), Receipt { id, chat: Some(chat), .. }) => {
-            let news = News::Reply { source: name, recipient: sender };
-            tokio::time::timeout(wait, reply_to(hub, id, chat, news)).await.ok().transpose()?
+        (None, _) | (_, Receipt { outcome: Outcome::Dropped, .. }) => Some(response.map_or("ok".into(), Cow::Owned)),
+        (Some((wait, news)), Receipt { id, chat: Some(chat), .. }) => {
+            tokio::time::timeout(wait, reply_to(hub, id, chat, news)).await.ok().transpose()?.map(Cow::Owned)
         }
         (Some(_), _) => None,
     };
-    let headers = [
-        (HeaderName::from_static("sluice-event"), receipt.id.to_string()),
-        (HeaderName::from_static("sluice-outcome"), name_of(receipt.outcome)),
-    ];
+    let headers = ([(EVENT, receipt.id)], [(OUTCOME, name_of(receipt.outcome))]);
     Ok(match answer {
         Some(text) => (headers, text).into_response(),
         None => (StatusCode::ACCEPTED, headers, "stored, with no reply yet: replies also arrive on <path>/events")
@@ -87,8 +85,7 @@ pub async fn receive(hub: &Arc<Hub>, peer: &Peer, request: Request) -> Result<Re
 }
 
 /// `None` if the text is ordinary chat.
-async fn verdict(hub: &Hub, source: &Source, sender: &str, text: &str) -> Result<Option<Response>, Refusal> {
-    let Some(answer) = Answer::parse(text) else { return Ok(None) };
+async fn verdict(hub: &Hub, source: &Source, sender: &str, answer: Answer) -> Result<Option<Response>, Refusal> {
     match hub.answer_prompt(source, sender, answer).await? {
         None => Ok(None),
         Some(Ruling::Recorded) => Ok(Some("verdict recorded".into_response())),
@@ -137,17 +134,17 @@ impl Options {
         Ok(options)
     }
 
-    fn into_envelope(self, sender: String, head: &Parts) -> Envelope {
+    fn into_envelope(self, sender: &str, head: &Parts) -> Envelope {
         Envelope {
             topic: self.topic,
-            chat: self.chat.map(|name| ChatName { owner: sender.clone(), name, group: None }),
-            key: self.key.map(|key| private_to(&sender, &key)),
+            chat: self.chat.map(|name| ChatName { owner: sender.into(), name, group: None }),
+            key: self.key.map(|key| private_to(sender, &key)),
             host_meta: [
                 ("path".into(), event::meta_value(head.uri.path())),
-                ("method".into(), head.method.to_string()),
+                ("method".into(), head.method.as_str().into()),
             ]
             .into(),
-            sender,
+            sender: sender.into(),
             ..Envelope::default()
         }
     }

@@ -2,11 +2,11 @@
 
 use super::Books;
 use super::batch::Undo;
-use crate::message::{ChatId, EventId, Outcome, State};
+use crate::message::{ChatId, EventId, Fate, Outcome, State};
 use crate::pipeline::Processed;
 use crate::router::{Route, Router};
 use crate::sandbox::Draft;
-use crate::store::{NewEvent, Queued, Record, Result, Speaker, Verdict};
+use crate::store::{NewEvent, Queued, Record, Result, Speaker};
 
 pub struct Admission {
     pub source: String,
@@ -72,24 +72,24 @@ impl Books {
             self.newest_event += 1;
             self.newest_event
         });
-        let (outcome, (chat, chat_session)) = match (&record.verdict, &record.chat) {
-            (Verdict::Dropped(_), _) => (Outcome::Dropped, (None, None)),
-            (Verdict::Held(_), _) => (Outcome::Held, (None, None)),
-            (Verdict::Passed { .. }, None) => (Outcome::Accepted, (Some(id), None)),
-            (Verdict::Passed { .. }, Some(named)) => {
+        let (outcome, (chat, chat_session)) = match (&record.fate, &record.chat) {
+            (Fate::Dropped(_), _) => (Outcome::Dropped, (None, None)),
+            (Fate::Held(_), _) => (Outcome::Held, (None, None)),
+            (Fate::Passed(_), None) => (Outcome::Accepted, (Some(id), None)),
+            (Fate::Passed(_), Some(named)) => {
                 let (chat, session) = self.store.join_chat(source, &record.sender, named, id, self.now)?;
                 (Outcome::Accepted, (Some(chat), session))
             }
         };
         let event = NewEvent { id, at: self.now, source: source.into(), delivery, chat, record };
-        self.store.put_event(&event)?;
+        self.store.put_event(&event, rerun_of.is_some())?;
         let record = &event.record;
         self.sweep.grew(record.size(), self.now);
 
-        if let Verdict::Passed { ref topic, class, bytes, .. } = record.verdict {
-            let (topic, chat) = (topic.clone(), record.chat.as_ref().and(chat));
-            let route = Route { source: source.into(), topic, chat, pinned: record.pinned, class };
-            self.enqueue(Queued { id, route, bytes, repeat: false, chat_session });
+        if let Fate::Passed(passed) = &record.fate {
+            let (topic, chat) = (passed.topic.clone(), record.chat.as_ref().and(chat));
+            let route = Route { source: source.into(), topic, chat, pinned: record.pinned, class: passed.class };
+            self.enqueue(Queued { id, route, bytes: passed.pushed_bytes(), repeat: false, chat_session });
             if let Some(key) = &record.key {
                 // A message that was held may be stale by the time it passes.
                 let later = rerun_of.map(|id| self.store.passed_later_with_key(source, key, id)).transpose()?;
@@ -97,8 +97,8 @@ impl Books {
                 self.replace(source, key, newest, &format!("by event {newest}"))?;
             }
         }
-        if rerun_of.is_none() {
-            self.batch.arrived.insert(id, event);
+        if let Some(filtered) = event.into_filtered().filter(|_| rerun_of.is_none()) {
+            self.batch.arrived.insert(id, filtered);
         }
         Ok(Receipt { id, chat, outcome })
     }

@@ -10,10 +10,10 @@ use crate::clock::{self, Millis, SECOND};
 use crate::event::Event;
 use crate::message::EventId;
 use crate::router::{Action, Ticket};
-use crate::store::{self, NewEvent};
+use crate::store;
 use crate::wire::{Push, SessionId, ToLink};
 
-const JOBS_PER_BATCH: usize = 1024;
+const GROUPS_PER_BATCH: usize = 40;
 /// How long a change of state may wait to share another write's sync. If it is lost, an event is
 /// sent again.
 const MARK_DELAY: Millis = 20;
@@ -51,18 +51,18 @@ impl Job {
 }
 
 impl Books {
-    pub(super) fn run(mut self, queue: &Receiver<Job>) {
+    pub(super) fn run(mut self, queue: &Receiver<Vec<Job>>) {
         let mut save_at = None;
         loop {
             let deadlines = [save_at, self.router.next_deadline(), self.grace_ends, self.sweep.due];
             let wait = deadlines.into_iter().flatten().min().map(|at| at.saturating_sub(clock::now()));
             let first = match queue.recv_timeout(wait.map_or(Duration::MAX, Duration::from_millis)) {
-                Ok(job) => Some(job),
+                Ok(group) => Some(group),
                 Err(RecvTimeoutError::Timeout) => None,
                 Err(RecvTimeoutError::Disconnected) => return,
             };
             self.now = clock::now();
-            let jobs = first.into_iter().chain(queue.try_iter()).take(JOBS_PER_BATCH);
+            let jobs = first.into_iter().chain(queue.try_iter()).take(GROUPS_PER_BATCH).flatten();
             self.batch.must_save = save_at.is_some_and(|at| at <= self.now);
             let health = self.run_batch(jobs);
             save_at = match health {
@@ -158,7 +158,7 @@ impl Books {
             let (session, message) = match action {
                 Action::Digest { session, counts } => (session, ToLink::Notice(Event::digest(&counts))),
                 Action::Push { session, id, confirm, repeat } => {
-                    let at_hand = self.batch.arrived.remove(&id).and_then(NewEvent::into_filtered);
+                    let at_hand = self.batch.arrived.remove(&id);
                     let Some(filtered) = at_hand.or_else(|| self.store.filtered(id).ok()?) else {
                         // It is still waiting in the store, where the next hub or `sluice retry` finds it.
                         crate::text::warn(&format!("cannot read event {id} from the store"));

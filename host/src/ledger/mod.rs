@@ -9,8 +9,9 @@ mod batch;
 mod prompts;
 mod sessions;
 mod sweep;
+mod tray;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::sync::{Arc, mpsc};
 
@@ -20,12 +21,14 @@ use tokio::sync::{broadcast, oneshot, watch};
 
 pub use self::admit::{Admission, Receipt};
 use self::batch::{Job, Undo};
+use self::tray::Tray;
 use crate::clock::{self, Millis};
+use crate::event::Filtered;
 use crate::message::EventId;
 use crate::process;
 use crate::router::Router;
 use crate::sandbox::Draft;
-use crate::store::{self, NewEvent, Store};
+use crate::store::{self, Store};
 use crate::wire::{SessionId, ToLink};
 
 /// Listeners that fall further behind than this read the store again.
@@ -86,7 +89,7 @@ struct Batch {
     marked: usize,
     undo: Vec<Undo>,
     /// Most are sent at once, and so need not be read back.
-    arrived: HashMap<EventId, NewEvent>,
+    arrived: BTreeMap<EventId, Filtered>,
     /// Sessions and marks are stored now, even if nothing else is.
     must_save: bool,
     /// Sent only if it commits.
@@ -98,14 +101,14 @@ struct Batch {
 
 #[derive(Clone)]
 pub struct Ledger {
-    jobs: mpsc::Sender<Job>,
+    tray: Arc<Tray>,
     changes: watch::Sender<()>,
     news: broadcast::Sender<News>,
 }
 
 impl Ledger {
     pub fn start(store: Store) -> anyhow::Result<Self> {
-        let (jobs, queue) = mpsc::channel();
+        let (groups, queue) = mpsc::channel();
         let news = broadcast::Sender::new(NEWS_BACKLOG);
         let changes = watch::Sender::default();
         let mut books = Books {
@@ -124,7 +127,7 @@ impl Ledger {
         };
         books.take_over()?;
         std::thread::Builder::new().name("ledger".into()).spawn(move || process::end_on_panic(|| books.run(&queue)))?;
-        Ok(Self { jobs, changes, news })
+        Ok(Self { tray: Tray::new(groups), changes, news })
     }
 
     /// Changes the store. The work is queued at once; the result comes when it is on disk.
@@ -147,7 +150,7 @@ impl Ledger {
 
     /// Changes the router, without waiting.
     pub fn tell(&self, work: impl FnOnce(&mut Books) + Send + 'static) {
-        let _ = self.jobs.send(Job::Tell(Box::new(work)));
+        self.tray.add(Job::Tell(Box::new(work)));
     }
 
     pub fn news(&self) -> broadcast::Receiver<News> {
@@ -165,7 +168,7 @@ impl Ledger {
         F: FnOnce(&mut Books) -> store::Result<T> + Send + 'static,
     {
         let (done, result) = oneshot::channel();
-        let _ = self.jobs.send(Job::answered(writes, work, done));
+        self.tray.add(Job::answered(writes, work, done));
         async { result.await.unwrap_or_else(|_| Err(Unavailable("it is closed".into()))) }
     }
 }

@@ -14,7 +14,8 @@ use crate::dialect::Dialect;
 use crate::event::Event;
 use crate::message::EventId;
 
-const ITEMS_PER_WRITE: usize = 64;
+const ITEMS_PER_WRITE: usize = 128;
+const USUAL_LINE_BYTES: usize = 512;
 
 enum Item {
     Lines(Vec<u8>),
@@ -44,7 +45,8 @@ impl Output {
     }
 
     pub fn message(&self, message: &impl Serialize) {
-        if let Ok(mut line) = serde_json::to_vec(message) {
+        let mut line = Vec::with_capacity(USUAL_LINE_BYTES);
+        if serde_json::to_writer(&mut line, message).is_ok() {
             line.push(b'\n');
             self.raw(line);
         }
@@ -87,15 +89,15 @@ fn write_out(
 ) -> io::Result<()> {
     let mut items = Vec::new();
     while queue.blocking_recv_many(&mut items, ITEMS_PER_WRITE) > 0 {
-        let (mut bytes, mut written, mut flushes) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut lines, mut written, mut flushes) = (Vec::new(), Vec::new(), Vec::new());
         for item in items.drain(..) {
             match item {
-                Item::Lines(lines) => bytes.extend(lines),
+                Item::Lines(more) => lines.push(more),
                 Item::Written(id) => written.push(id),
                 Item::Flushed(done) => flushes.push(done),
             }
         }
-        write_all(&mut stdout, &bytes)?;
+        write_all(&mut stdout, &lines.concat())?;
         if !written.is_empty() {
             let _ = reports.send(Command::Written(written));
         }

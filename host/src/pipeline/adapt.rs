@@ -25,7 +25,7 @@ pub async fn adapt_request(
     scope: &mut Scope,
 ) -> (Step, Adapted) {
     let Envelope { headers, host_meta, .. } = &request.envelope;
-    let of_host = |key: &str| host_meta.get(key).cloned().unwrap_or_default();
+    let of_host = |key: &str| host_meta.get(key).map(ToString::to_string).unwrap_or_default();
     let (method, path, headers) = (of_host("method"), of_host("path"), headers.clone().unwrap_or_default());
     let mut call = guest.on_request(&Request { method, path, headers, body: request.text.clone() }, scope).await;
 

@@ -38,7 +38,10 @@ pub async fn run(setup: &Setup, source: &Source, arrival: &Arrival, steps: &mut 
         true => Class::Urgent,
         false => Class::Ordinary,
     };
-    let meta = message.meta.into_iter().chain(envelope.host_meta.clone()).collect();
+    let mut meta = envelope.host_meta.clone();
+    for (key, value) in message.meta {
+        meta.entry(key.into()).or_insert(value.into());
+    }
     Fate::Passed(Passed { content: message.content, meta, topic: message.topic, class })
 }
 

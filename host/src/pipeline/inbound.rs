@@ -5,7 +5,7 @@ use super::{Arrival, filters};
 use crate::hub::{Setup, Source};
 use crate::message::{Decided, Fate, Hold, Step};
 use crate::sandbox::{Draft, Role, Scope};
-use crate::store::{Record, Verdict};
+use crate::store::Record;
 
 /// What one arrival came to. It is stored whole or not at all.
 #[derive(Default)]
@@ -38,7 +38,7 @@ pub async fn inbound(setup: &Setup, source: &Source, arrival: Arrival, mut scope
         }
     };
     // A held request will run again, and must find everything as it was.
-    let is_held = matches!(record.verdict, Verdict::Held(_));
+    let is_held = matches!(record.fate, Fate::Held(_));
     let (withdraw, drafts) = if is_held { Default::default() } else { (adapted.withdraw, scope.drafts) };
     Processed { records: vec![record], withdraw, drafts, response: adapted.response }
 }

@@ -4,14 +4,13 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use rusqlite::params;
-use rusqlite::types::{FromSql, ValueRef};
 use serde::{Deserialize, Serialize};
 
-use super::columns::{Json, Named, Unpacked};
+use super::columns::{Named, Unpacked, unpack};
 use super::journal::{self, MESSAGES};
-use super::{MessageEntry, Moment, Record, Result, Store, Verdict, first};
+use super::{MessageEntry, Moment, Record, Result, Store, first};
 use crate::clock::Millis;
-use crate::message::{EventId, Meta, State, Step, parse_id};
+use crate::message::{EventId, Fate, Meta, Passed, State, Step, parse_id};
 
 const MESSAGES_PER_PAGE: usize = 50;
 /// One call looks at this many ids, for about this long, and then says where to go on.
@@ -127,18 +126,15 @@ impl Store {
 impl Passage {
     /// What would have been stored. One that passes is `Waiting`.
     pub fn of(record: Record, was_request: bool) -> anyhow::Result<Self> {
-        let unpack = |packed: &[u8]| Unpacked::column_result(ValueRef::Blob(packed)).map(|Unpacked(text)| text);
-        let (original, Json(steps)) =
-            (unpack(&record.original)?, FromSql::column_result(record.steps.as_str().into())?);
+        let (original, steps) = (unpack(&record.body.original)?, serde_json::from_str(&record.body.steps)?);
         let (reason, held_by, topic, meta, content) = Default::default();
         let base = Self { state: State::Waiting, reason, held_by, topic, meta, original, content, steps, was_request };
-        Ok(match record.verdict {
-            Verdict::Passed { content, meta, topic, .. } => {
-                let content = Some(unpack(content.as_ref().unwrap_or(&record.original))?);
-                Self { content, meta: Some(meta), topic, ..base }
+        Ok(match record.fate {
+            Fate::Passed(Passed { content, meta, topic, .. }) => {
+                Self { content: Some(content), meta: Some(meta), topic, ..base }
             }
-            Verdict::Dropped(reason) => Self { state: State::Dropped, reason: Some(reason), ..base },
-            Verdict::Held(hold) => {
+            Fate::Dropped(reason) => Self { state: State::Dropped, reason: Some(reason), ..base },
+            Fate::Held(hold) => {
                 Self { state: State::Held, reason: Some(hold.reason), held_by: Some(hold.guest), ..base }
             }
         })

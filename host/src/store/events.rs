@@ -2,49 +2,57 @@
 
 use rusqlite::params;
 
-use super::columns::{Json, Named, Unpacked, pack, unpack};
+use super::columns::{Json, Named, Unpacked, pack};
 use super::{Result, Store, first};
 use crate::clock::Millis;
-use crate::event::{Filtered, PAGE};
-use crate::message::{Arrival, ChatId, ChatName, Class, Envelope, EventId, Fate, Hold, Meta, State, Step};
+use crate::event::Filtered;
+use crate::message::{Arrival, ChatId, ChatName, Envelope, EventId, Fate, Passed, State, Step};
 use crate::wire::SessionId;
 
-/// A message and its fate, compressed before it reaches the store's one thread.
+/// `or fail` spares SQLite a copy of each page that a statement touches. Any error ends the whole transaction.
+const INSERTS: [&str; 2] = [
+    "insert or fail into event (id, at, source, sender, delivery, state, reason, held_by, held_stamp,
+                                chat, named, topic, class, key, bytes, queued, done, pinned)
+     values (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?2, ?16, ?17)",
+    "insert or fail into body (id, envelope, steps, meta, content, original) values (?1, ?2, ?3, ?4, ?5, ?6)",
+];
+const UPDATES: [&str; 2] = [
+    "update event set sender = ?4, state = ?6, reason = ?7, held_by = ?8, held_stamp = ?9, chat = ?10, named = ?11,
+                      topic = ?12, class = ?13, key = ?14, bytes = ?15, queued = ?2, done = ?16, pinned = ?17
+     where id = ?1",
+    "update body set envelope = ?2, steps = ?3, meta = ?4, content = ?5, original = ?6 where id = ?1",
+];
+
+/// A message and its fate.
 pub struct Record {
     pub sender: String,
     pub delivery: Option<String>,
     pub chat: Option<ChatName>,
     pub key: Option<String>,
     pub pinned: Option<SessionId>,
-    pub verdict: Verdict,
-    envelope: String,
-    pub(super) steps: String,
-    pub(super) original: Vec<u8>,
+    pub fate: Fate,
+    pub(super) body: Body,
 }
 
-pub enum Verdict {
-    Passed { content: Option<Vec<u8>>, meta: Meta, topic: Option<String>, class: Class, bytes: u32 },
-    Dropped(String),
-    Held(Hold),
+/// A row of that table, encoded before it reaches the store's one thread.
+pub(super) struct Body {
+    envelope: String,
+    pub steps: String,
+    meta: Option<String>,
+    content: Option<Vec<u8>>,
+    pub original: Vec<u8>,
 }
 
 impl Record {
     /// `message` is the envelope of what an adapter made of the arrival, or else its own.
     pub fn new(arrival: &Arrival, message: &Envelope, fate: Fate, steps: &[Step]) -> Self {
-        let original = arrival.text.as_str();
-        let verdict = match fate {
-            Fate::Passed(passed) => {
-                let meta_bytes: usize = passed.meta.iter().map(|(key, value)| key.len() + value.len()).sum();
-                Verdict::Passed {
-                    bytes: (passed.content.len().min(PAGE) + meta_bytes) as u32,
-                    content: (passed.content != original).then(|| pack(&passed.content)),
-                    meta: passed.meta,
-                    topic: passed.topic,
-                    class: passed.class,
-                }
-            }
-            Fate::Dropped(reason) => Verdict::Dropped(reason),
-            Fate::Held(hold) => Verdict::Held(hold),
+        let passed = fate.passed();
+        let body = Body {
+            envelope: serde_json::to_string(&arrival.envelope).unwrap_or_default(),
+            steps: serde_json::to_string(steps).unwrap_or_default(),
+            meta: passed.map(|passed| serde_json::to_string(&passed.meta).unwrap_or_default()),
+            content: passed.filter(|passed| passed.content != arrival.text).map(|passed| pack(&passed.content)),
+            original: pack(&arrival.text),
         };
         Self {
             sender: message.sender.clone(),
@@ -52,19 +60,15 @@ impl Record {
             chat: message.chat.clone(),
             key: message.key.clone(),
             pinned: message.pinned,
-            verdict,
-            envelope: serde_json::to_string(&arrival.envelope).unwrap_or_default(),
-            steps: serde_json::to_string(steps).unwrap_or_default(),
-            original: pack(original),
+            fate,
+            body,
         }
     }
 
     /// Roughly what it takes on disk.
     pub fn size(&self) -> usize {
         const ROWS: usize = 256;
-        let content =
-            if let Verdict::Passed { content: Some(content), .. } = &self.verdict { content.len() } else { 0 };
-        ROWS + self.original.len() + content
+        ROWS + self.body.original.len() + self.body.content.as_ref().map_or(0, Vec::len)
     }
 }
 
@@ -80,9 +84,8 @@ pub struct NewEvent {
 impl NewEvent {
     /// What [`Store::filtered`] would read back, if this is the first time that it is stored.
     pub fn into_filtered(self) -> Option<Filtered> {
-        let Self { id, at, source, chat, record: Record { sender, verdict, original, .. }, .. } = self;
-        let Verdict::Passed { content, meta, .. } = verdict else { return None };
-        let content = unpack(&content.unwrap_or(original)).ok()?;
+        let Self { id, at, source, chat, record: Record { sender, fate, .. }, .. } = self;
+        let Fate::Passed(Passed { content, meta, .. }) = fate else { return None };
         Some(Filtered { id, chat: chat?, at, queued: at, source, sender, content, meta })
     }
 }
@@ -105,26 +108,19 @@ impl Store {
     }
 
     /// Stores a new event, or a new fate for one that has run again.
-    pub fn put_event(&self, event: &NewEvent) -> Result<()> {
-        let Record { sender, chat: named, key, pinned, verdict, envelope, steps, original, .. } = &event.record;
-        let (state, reason, hold, done) = match verdict {
-            Verdict::Passed { .. } => (State::Waiting, None, None, None),
-            Verdict::Dropped(reason) => (State::Dropped, Some(reason), None, Some(event.at)),
-            Verdict::Held(hold) => (State::Held, Some(&hold.reason), Some(hold), None),
+    pub fn put_event(&self, event: &NewEvent, is_rerun: bool) -> Result<()> {
+        // A dropped one may have been pruned while it ran.
+        let is_stored = is_rerun && self.whereabouts(event.id)?.is_some();
+        let [event_sql, body_sql] = if is_stored { UPDATES } else { INSERTS };
+        let Record { sender, chat: named, key, pinned, fate, body, .. } = &event.record;
+        let (state, reason, hold, done) = match fate {
+            Fate::Passed(_) => (State::Waiting, None, None, None),
+            Fate::Dropped(reason) => (State::Dropped, Some(reason), None, Some(event.at)),
+            Fate::Held(hold) => (State::Held, Some(&hold.reason), Some(hold), None),
         };
-        let (content, meta, topic, class, bytes) = match verdict {
-            Verdict::Passed { content, meta, topic, class, bytes } => {
-                (content.as_ref(), Some(Json(meta)), topic.as_ref(), Some(Named(class)), Some(bytes))
-            }
-            _ => Default::default(),
-        };
+        let passed = fate.passed();
         self.run(
-            "insert into event (id, at, source, sender, delivery, state, reason, held_by, held_stamp,
-                                chat, named, topic, class, key, bytes, queued, done, pinned)
-             values (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?2, ?16, ?17)
-             on conflict (id) do update set
-                sender = ?4, state = ?6, reason = ?7, held_by = ?8, held_stamp = ?9, chat = ?10, named = ?11,
-                topic = ?12, class = ?13, key = ?14, bytes = ?15, queued = ?2, done = ?16",
+            event_sql,
             params![
                 event.id,
                 event.at,
@@ -137,19 +133,16 @@ impl Store {
                 hold.map(|hold| &hold.stamp),
                 event.chat,
                 named.is_some(),
-                topic,
-                class,
+                passed.and_then(|passed| passed.topic.as_ref()),
+                passed.map(|passed| Named(passed.class)),
                 key,
-                bytes,
+                passed.map(Passed::pushed_bytes),
                 done,
                 pinned,
             ],
         )?;
-        self.run(
-            "insert or replace into body (id, envelope, steps, meta, content, original) values (?1, ?2, ?3, ?4, ?5, ?6)",
-            params![event.id, envelope, steps, meta, content, original],
-        )
-        .map(drop)
+        self.run(body_sql, params![event.id, body.envelope, body.steps, body.meta, body.content, body.original])
+            .map(drop)
     }
 
     /// `None` unless the filters have passed it.

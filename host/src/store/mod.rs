@@ -28,7 +28,7 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
 pub use self::chats::Chat;
 pub use self::console_chat::{Author, ConsoleChat, NewPost, Post, PostedFile};
 pub use self::console_log::{Found, Passage, Search, Weighed};
-pub use self::events::{NewEvent, Record, Verdict};
+pub use self::events::{NewEvent, Record};
 pub use self::journal::{Detail, Entry, Journal, MessageEntry, Moment};
 pub use self::pairings::{PAIRING_LIFETIME, Pairing};
 pub use self::postings::{Address, Attachments};
@@ -44,8 +44,8 @@ pub type Result<T> = rusqlite::Result<T>;
 /// Enough for every statement that the hub prepares.
 const CACHED_STATEMENTS: usize = 96;
 
-/// The write-ahead log starts over at this size.
-const LOG_BYTES: u64 = 8 << 20;
+/// The write-ahead log starts over at this size. Every message waits while it is copied to the database.
+const LOG_BYTES: u64 = 2 << 20;
 const PAGE_BYTES: u64 = 4096;
 
 pub struct Store {

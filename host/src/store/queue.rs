@@ -76,7 +76,7 @@ impl Store {
             Mark::Uncertain { id } => self.run("update event set repeat = 1 where id = ?1", [id]).map(drop),
             Mark::Delivered { id, session, chat } => {
                 self.run(
-                    "update event set state = 'delivered', session = ?2, done = ?3 where id >= ?1 and id < ?1 + ?4",
+                    "update or fail event set state = 'delivered', session = ?2, done = ?3 where id >= ?1 and id < ?1 + ?4",
                     [id, session, now, count],
                 )?;
                 chat.map_or(Ok(()), |chat| self.keep_chat_with(chat, session))

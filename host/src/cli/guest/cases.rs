@@ -1,15 +1,18 @@
 //! A file of test cases for a guest, and running one of them.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::message::{Arrival, Decided, Envelope, Meta, Step, name_of};
+use crate::message::{Arrival, Decided, Envelope, Step, name_of};
 use crate::sandbox::{Guest, Message, Port, Reply, Role, Scope};
 use crate::wire::JsonObject;
 use crate::{config, gate, home, pipeline, text};
+
+type Pairs = BTreeMap<String, String>;
 
 const QUOTED_BYTES: usize = 200;
 
@@ -31,9 +34,9 @@ pub struct Case {
     pub source: Option<String>,
     pub sender: Option<String>,
     pub topic: Option<String>,
-    pub meta: Meta,
+    pub meta: Pairs,
     /// For an adapter: the request's headers. The text is its body.
-    pub headers: Meta,
+    pub headers: Pairs,
     pub config: JsonObject,
     pub expect: Expectation,
 }
@@ -50,7 +53,7 @@ pub struct Expectation {
     topic: Option<String>,
     urgent: Option<bool>,
     /// Other keys may be there too.
-    meta: Meta,
+    meta: Pairs,
 }
 
 /// What the guest made of a case.
@@ -60,7 +63,7 @@ pub struct Outcome {
     pub step: Step,
     pub memory_bytes: usize,
     pub content: String,
-    pub meta: Meta,
+    pub meta: Pairs,
     pub topic: Option<String>,
     pub urgent: bool,
 }

@@ -125,7 +125,7 @@ impl Messenger {
             ("file_size", size.map(|size| size.to_string())),
             ("file_path", path.map(|path| path.display().to_string())),
         ];
-        facts.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).collect()
+        facts.into_iter().filter_map(|(key, value)| Some((key.into(), value?.into()))).collect()
     }
 }
 

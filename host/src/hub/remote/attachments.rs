@@ -33,7 +33,7 @@ impl Attachments {
         if let Some(path) = event.meta.remove(FILE_PATH)
             && let Ok(copy) = self.send(&path, UNASKED_BYTES).await
         {
-            event.meta.insert(FILE_PATH.into(), copy);
+            event.meta.insert(FILE_PATH.into(), copy.into());
         }
     }
 
@@ -43,7 +43,7 @@ impl Attachments {
             let stored = self.ledger.ask(move |books| books.store.filtered(id)).await.ok().flatten();
             let Some(path) = stored.and_then(|mut event| event.meta.remove(FILE_PATH)) else { continue };
             let copy = self.send(&path, UNASKED_BYTES).await.map(attribute).unwrap_or_default();
-            *text = text.replace(&attribute(path), &copy);
+            *text = text.replace(&attribute(path.into()), &copy);
         }
     }
 
@@ -77,6 +77,6 @@ impl Attachments {
 
 /// The path as it stands in an event's tag.
 fn attribute(path: String) -> String {
-    let tag = Event { content: String::new(), meta: [(FILE_PATH.into(), path)].into() }.tagged();
+    let tag = Event { content: String::new(), meta: [(FILE_PATH.into(), path.into())].into() }.tagged();
     tag.trim_start_matches("<channel").trim_end_matches("></channel>").into()
 }

@@ -101,7 +101,7 @@ impl Http {
     }
 
     async fn read(&self, what: &str, body: impl hyper::body::Body<Data = Bytes>) -> Result<Bytes> {
-        self.bodies.read(body, limits::BODY_BYTES).await.map_err(|refused| match refused {
+        self.bodies.read(body, limits::BODY_BYTES).await.map(Bytes::from_owner).map_err(|refused| match refused {
             Refused::TooLarge => anyhow!("the {what}'s body is over {} MiB", limits::BODY_BYTES >> 20),
             Refused::NoRoom => anyhow!("it holds over {} MiB of bodies at once", limits::BODIES_BYTES >> 20),
             Refused::BrokeOff => anyhow!("the {what}'s body broke off"),
