@@ -34,8 +34,11 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+/// Freed blocks of this size go back to the system at once. Otherwise an idle hub would keep them.
+const LARGE_BLOCK_KIB: std::ffi::c_long = 1024;
 
 fn main() {
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_immediate_size, LARGE_BLOCK_KIB);
     let code = cli::run().unwrap_or_else(|error| {
         text::warn(&format!("{error:#}"));
         1

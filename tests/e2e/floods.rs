@@ -87,3 +87,17 @@ fn refused_requests_write_nothing_to_disk_or_to_stderr() {
     assert_eq!((answers.matches("HTTP/1.1 401").count(), answers.matches("HTTP/1.1 413").count()), (2000, 1));
     assert_eq!(stored(), before);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn large_bodies_leave_no_memory_behind() {
+    let home = Home::new();
+    let hub = home.serve();
+    let (body, before) = ("word ".repeat(4 << 20), hub.heap_bytes());
+
+    for _ in 0..3 {
+        home.ci().send(&body);
+    }
+
+    eventually("the hub has given it back", || hub.heap_bytes() < before + body.len() / 2);
+}
