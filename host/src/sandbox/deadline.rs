@@ -19,19 +19,26 @@ pub struct Deadline(watch::Sender<Clock>);
 struct Clock {
     began: Instant,
     allowed: Duration,
+    /// How much more it may get back for giving way. Without a limit, calls that loop would keep their senders waiting.
+    spare: Duration,
     /// Waiting for its turn, which is not the guest's doing.
     paused: bool,
 }
 
 impl Default for Deadline {
     fn default() -> Self {
-        Self(watch::Sender::new(Clock { began: Instant::now(), allowed: Duration::ZERO, paused: false }))
+        Self(watch::Sender::new(Clock {
+            began: Instant::now(),
+            allowed: Duration::ZERO,
+            spare: Duration::ZERO,
+            paused: false,
+        }))
     }
 }
 
 impl Deadline {
     pub async fn enforce<T>(&self, allowed: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.0.send_replace(Clock { began: Instant::now(), allowed, paused: false });
+        self.0.send_replace(Clock { began: Instant::now(), allowed, spare: allowed, paused: false });
         tokio::select! {
             biased;
             result = work => result,
@@ -51,6 +58,17 @@ impl Deadline {
         let result = wait.await;
         self.0.send_modify(|clock| (clock.began, clock.paused) = (clock.began + since.elapsed(), false));
         result
+    }
+
+    /// Lets other tasks have a turn, which does not count either while the spare time lasts.
+    pub async fn give_way(self) {
+        let since = Instant::now();
+        // Tokio's own yield also lets it poll for I/O, which a plain wake-up would put off.
+        tokio::task::yield_now().await;
+        self.0.send_modify(|clock| {
+            let refund = since.elapsed().min(clock.spare);
+            (clock.began, clock.spare) = (clock.began + refund, clock.spare - refund);
+        });
     }
 
     async fn passed(&self) -> Duration {

@@ -74,8 +74,9 @@ pub fn new_store(engine: &Engine, grants: Arc<Grants>) -> Store<State> {
     store.limiter(|state| &mut state.memory);
     store.set_hostcall_fuel(limits::output_bytes(0));
     store.set_max_component_handles(limits::HANDLES);
-    // Tokio's own yield also lets it poll for I/O, which a plain wake-up would put off.
-    store.epoch_deadline_callback(|_| Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now()))));
+    store.epoch_deadline_callback(|store| {
+        Ok(UpdateDeadline::YieldCustom(1, Box::pin(store.data().deadline.clone().give_way())))
+    });
     store
 }
 

@@ -209,6 +209,22 @@ fn a_guest_that_uses_a_store() {
 }
 
 #[test]
+fn calls_that_share_a_thread_get_more_time() {
+    let bench = Bench::new("spin", "timeout_ms = 400");
+    let began = std::time::Instant::now();
+
+    thread::scope(|scope| {
+        for _ in 0..8 {
+            let risky = bench.home.anonymous().at("/risky");
+            scope.spawn(move || risky.post("hello").id_if("held"));
+        }
+    });
+
+    // A hub has at most four threads for the eight of them.
+    assert!(began.elapsed().as_millis() >= 2 * 400);
+}
+
+#[test]
 fn other_sources_flow_while_many_calls_loop() {
     let Bench { mut agent, home, risky, .. } = Bench::new("spin", "timeout_ms = 20000");
 
