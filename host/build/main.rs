@@ -1,5 +1,7 @@
 //! Builds the bundled guests, and tells the linker how to lay out the binary.
 
+#![expect(clippy::print_stdout, reason = "that is how a build script speaks to Cargo")]
+
 mod guests;
 mod layout;
 
